@@ -1,0 +1,35 @@
+export type SkillHost = "hermes" | "claude-code" | "codex" | "copilot" | "openclaw" | "other";
+
+/** A skill, or any other prompt file, as it is on disk. */
+export interface Skill {
+  kind: "skill" | "file";
+  /** The frontmatter's name, else the folder's; for a prompt file, the file's. */
+  name: string;
+  description: string;
+  /** The absolute path of the file, with symlinks resolved. */
+  path: string;
+  /** The whole file, BOM and line ends included: written as UTF-8, it gives the same bytes. */
+  text: string;
+  /** Where the body starts in `text`, past the BOM and the frontmatter. */
+  bodyStart: number;
+  frontmatter: Record<string, unknown>;
+  host: SkillHost;
+  /** Set when the host ships or updates this copy, saying why: an edit would be lost or would stop updates. */
+  ownedByHost?: string;
+}
+
+/** An exact replacement in the body. An empty `find` adds `replace` at the end. */
+export interface Edit {
+  find: string;
+  replace: string;
+  /** The ids of the criteria that it claims to fix. */
+  fixes: string[];
+  reason: string;
+}
+
+/** A broken constraint, or a structural fault. */
+export interface Fault {
+  rule: string;
+  message: string;
+  line?: number;
+}
