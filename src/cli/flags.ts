@@ -1,0 +1,29 @@
+import { InvalidArgumentError, Option } from "commander";
+
+const DAY_MS = 86_400_000;
+const UNIT_MS: Record<string, number> = { h: DAY_MS / 24, d: DAY_MS, w: 7 * DAY_MS };
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Reads `12h`, `30d` or `2w` as milliseconds. */
+export function duration(value: string): number {
+  const [, count, unit] = /^(\d+)\s*([hdw])$/i.exec(value.trim()) ?? [];
+  const milliseconds = Number(count) * (UNIT_MS[unit?.toLowerCase() ?? ""] ?? Number.NaN);
+  if (!(milliseconds > 0)) throw new InvalidArgumentError("Give hours, days or weeks, such as 12h, 30d or 2w.");
+  return milliseconds;
+}
+
+export const workspaceFlag = (): Option =>
+  new Option(
+    "--workspace <dir>",
+    "where datasets/, output/ and evolution/ live (default: $EVOLVE_SKILL_WORKSPACE, else here)",
+  );
+
+export const jsonFlag = (): Option => new Option("--json", "print one JSON result; progress goes to stderr");
+
+export const sessionsFlag = (): Option =>
+  new Option("--sessions <path>", "read conversations here instead of the hosts' stores (repeatable)").argParser(
+    repeatable,
+  );

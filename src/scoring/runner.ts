@@ -1,0 +1,22 @@
+import type { Task } from "../core/task.ts";
+
+export interface ToolStep {
+  name: string;
+  arguments: string;
+  result: string;
+  /** `captured` is a write that was kept instead of run; `unavailable` is a call that nothing had recorded. */
+  outcome: "served" | "captured" | "unavailable" | "skill-file";
+}
+
+export interface Answer {
+  text: string;
+  steps: ToolStep[];
+  /** Prompt and completion tokens over all the model's calls; null when the runner cannot tell. */
+  tokens: number | null;
+}
+
+/**
+ * Answers one task with the given whole skill file, or with no skill when that is null. Each `sample` is a new draw.
+ * Rejects with CallFailed when there is no answer to grade.
+ */
+export type Runner = (skillText: string | null, task: Task, sample: string) => Promise<Answer>;
