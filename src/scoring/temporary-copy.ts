@@ -1,0 +1,79 @@
+import { constants, existsSync } from "node:fs";
+import { copyFile, mkdir, mkdtemp, readdir, realpath, rm, stat, symlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { UsageError } from "../core/errors.ts";
+
+const MAX_FILES = 100_000;
+const MAX_BYTES = 2 ** 31;
+
+/** Gives `work` a new private folder, and removes it afterwards. */
+export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await realpath(await mkdtemp(join(tmpdir(), "evolve-skill-")));
+  try {
+    return await work(folder);
+  } finally {
+    // Something left behind that cannot be removed must not cost the result.
+    await rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => {});
+  }
+}
+
+/** Whether `path` is `folder` or lies below it. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
+/** Writes a new file in place of whatever was there, even a read-only file or a link. */
+export async function placeFile(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await rm(path, { force: true });
+  await writeFile(path, text);
+}
+
+/**
+ * Copies a folder so that no write in the copy can reach the original. What a link points to is copied once, and later
+ * links to it point at that copy, which also ends loops. Returns where each real path went.
+ * `skip` holds names, at any depth; git's data and Python's environments are always left out.
+ */
+export async function copyFolder(source: string, target: string, skip: string[] = []): Promise<Map<string, string>> {
+  const root = await realpath(source);
+  const skipped = new Set([".git", "__pycache__", ...skip]);
+  const copies = new Map<string, string>();
+  const links: [from: string, to: string][] = [];
+  let bytes = 0;
+
+  async function copy(from: string, to: string): Promise<void> {
+    const entry = await stat(from);
+    const earlier = copies.get(from);
+    if (earlier) return symlink(relative(dirname(to), earlier), to, entry.isDirectory() ? "junction" : "file");
+    bytes += entry.size;
+    if (bytes > MAX_BYTES || copies.size > MAX_FILES) {
+      throw new UsageError(`${source} is too large to copy: it holds over 2 GB or ${MAX_FILES} files.`, {
+        hint: "Keep the skill in a folder of its own.",
+      });
+    }
+    if (entry.isFile()) {
+      copies.set(from, to);
+      await copyFile(from, to, constants.COPYFILE_FICLONE);
+    } else if (entry.isDirectory() && !existsSync(join(from, "pyvenv.cfg"))) {
+      copies.set(from, to);
+      await mkdir(to, { recursive: true });
+      for (const child of await readdir(from, { withFileTypes: true })) {
+        if (skipped.has(child.name)) continue;
+        const paths: [string, string] = [join(from, child.name), join(to, child.name)];
+        if (child.isSymbolicLink()) links.push(paths);
+        else await copy(...paths);
+      }
+    }
+  }
+
+  await copy(root, target);
+  // Links come last, so that a file keeps its own place and its links stay links.
+  for (const [link, to] of links) {
+    const from = await realpath(link).catch(() => undefined);
+    const leadsAbove = from !== undefined && from !== root && (isWithin(from, root) || isWithin(from, target));
+    if (from !== undefined && !leadsAbove) await copy(from, to);
+  }
+  return copies;
+}
