@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { EVAL_SOURCES, VERDICTS } from "../reports/run-record.ts";
+
+export const JOURNAL_FORMAT = 1;
+
+const stamp = { format: z.literal(JOURNAL_FORMAT), at: z.iso.datetime() };
+const edit = z.object({ find: z.string(), replace: z.string(), fixes: z.array(z.string()), reason: z.string() });
+
+const runEvent = z.object({
+  ...stamp,
+  type: z.literal("run"),
+  /** Equal for runs of the same skill, tasks, settings and seed, which repeat one another. */
+  key: z.string(),
+  skill: z.string(),
+  path: z.string(),
+  /** The run folder, from the workspace's root. */
+  folder: z.string(),
+  verdict: z.enum(VERDICTS),
+  source: z.enum(EVAL_SOURCES),
+  optimizer: z.string(),
+  evalModel: z.string(),
+  seed: z.number(),
+  goal: z.string().optional(),
+  /** `digest` of each file's text. */
+  baseline: z.string(),
+  evolved: z.string(),
+  /** On the holdout; null when it was not run. */
+  baselineScore: z.number().nullable(),
+  evolvedScore: z.number().nullable(),
+  /** The baseline's score on the training tasks that it ran. */
+  trainScore: z.number().nullable(),
+  /** What the run paid. */
+  cost: z.number().nullable(),
+  calls: z.number(),
+  kept: z.array(edit),
+  rejected: z.array(z.object({ edit, why: z.string() })),
+  /** Fingerprints of the tasks that the search ran, and of those that judged the candidate. */
+  tasks: z.object({ train: z.array(z.string()), val: z.array(z.string()), holdout: z.array(z.string()) }),
+});
+
+export const journalEvent = z.discriminatedUnion("type", [runEvent]);
+
+export type RunEvent = z.infer<typeof runEvent>;
+export type JournalEvent = z.infer<typeof journalEvent>;

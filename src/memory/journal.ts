@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { appendFile, mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { UsageError } from "../core/errors.ts";
+import type { Workspace } from "../core/workspace.ts";
+import { JOURNAL_FORMAT, type JournalEvent, journalEvent } from "./journal-events.ts";
+
+export const journalPath = (workspace: Workspace): string => join(workspace.evolution, "journal.jsonl");
+
+function parseLine(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Every event, oldest first. A line torn by a crash is passed over and costs nothing else. */
+export async function readJournal(workspace: Workspace): Promise<JournalEvent[]> {
+  const path = journalPath(workspace);
+  if (!existsSync(path)) return [];
+  return new TextDecoder()
+    .decode(await readFile(path))
+    .split("\n")
+    .flatMap((line) => {
+      const value = parseLine(line);
+      if (value instanceof Object && "format" in value && Number(value.format) > JOURNAL_FORMAT) {
+        throw new UsageError(`${path} was written by a newer evolve-skill.`, {
+          hint: "Upgrade, or use another --workspace.",
+        });
+      }
+      const event = journalEvent.safeParse(value);
+      return event.success ? [event.data] : [];
+    });
+}
+
+/** One append is one write, so that runs side by side lose nothing. */
+export async function appendEvent(workspace: Workspace, event: JournalEvent): Promise<void> {
+  const path = journalPath(workspace);
+  await mkdir(workspace.evolution, { recursive: true });
+  const afterTornLine = existsSync(path) && ![undefined, 0x0a].includes((await readFile(path)).at(-1));
+  await appendFile(path, `${afterTornLine ? "\n" : ""}${JSON.stringify(event)}\n`, { mode: 0o600 });
+}

@@ -1,0 +1,49 @@
+import type { Emit } from "../core/events.ts";
+import type { ModelSettings } from "../models/settings.ts";
+import type { OptimizerName } from "../optimizers/registry.ts";
+import type { EvalSource } from "../reports/run-record.ts";
+import type { SkillSearch } from "../skills/find.ts";
+
+/** What a single run and an audit have in common. Each name is its flag's, in camel case. */
+export interface SharedOptions extends ModelSettings, SkillSearch {
+  workspace?: string;
+  evalSource?: EvalSource;
+  sessions?: string[];
+  /** How many tasks a new synthetic or mined dataset gets. */
+  tasks?: number;
+  optimizer?: OptimizerName;
+  iterations?: number;
+  seed?: number;
+  maxCost?: number;
+  maxCalls?: number;
+  maxAnswerTokens?: number;
+  gateCommand?: string;
+  runTests?: boolean;
+  /** Answer tasks with the user's own agent (`hermes`, `claude`, `codex` or a command), which really runs tools. */
+  agent?: string;
+  agentTimeout?: number;
+  signal?: AbortSignal;
+  onEvent?: Emit;
+}
+
+export interface EvolveOptions extends SharedOptions {
+  /** A skill's name or path. */
+  skill?: string;
+  /** Any other prompt file. */
+  file?: string;
+  datasetPath?: string;
+  inputColumn?: string;
+  answerColumn?: string;
+  /** What to aim for, in the user's words. It steers the proposer, and the criteria of a new dataset. */
+  goal?: string;
+}
+
+export const DEFAULTS = {
+  evalSource: "synthetic",
+  optimizer: "edits",
+  tasks: 60,
+  seed: 0,
+  maxCost: 2,
+  maxCalls: 1000,
+  agentTimeout: 300,
+} as const satisfies SharedOptions;

@@ -1,0 +1,72 @@
+import type { SplitName } from "../core/task.ts";
+import type { Role, Usage } from "../models/chat.ts";
+import type { Comparison } from "../scoring/comparison.ts";
+import type { Rollout, Scored } from "../scoring/evaluate.ts";
+import type { Edit, Fault, Skill } from "../skills/skill.ts";
+
+export const VERDICTS = ["improved", "unproven", "unchanged", "regressed", "invalid"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export const EVAL_SOURCES = ["synthetic", "golden", "sessiondb"] as const;
+export type EvalSource = (typeof EVAL_SOURCES)[number];
+
+export interface Tally {
+  met: number;
+  of: number;
+}
+
+/** How an edit's own criteria fared on training tasks, without it and with it. */
+export interface Evidence {
+  without: Tally;
+  with: Tally;
+  example?: { before: Scored; after: Scored };
+}
+
+export interface KeptEdit {
+  edit: Edit;
+  evidence: Evidence;
+}
+
+export interface RejectedEdit {
+  edit: Edit;
+  why: string;
+}
+
+export interface Holdout extends Comparison {
+  repeats: number;
+  arms: Record<"baseline" | "candidate" | "noSkill", Rollout[]>;
+  /** Other candidates that these tasks had judged before. */
+  earlierCandidates: number;
+  /** Skills that share the error rate with this one, in an audit; 1 for a run by itself. */
+  skillsCompared: number;
+}
+
+/** All that a finished run knows. The run folder and the journal entry are both written from it. */
+export interface RunRecord {
+  skill: Skill;
+  evolvedText: string;
+  verdict: Verdict;
+  startedAt: Date;
+  seconds: number;
+  seed: number;
+  goal: string | undefined;
+  optimizer: string;
+  runner: string;
+  models: Record<Role, string>;
+  dataset: { source: EvalSource; path: string; sizes: Record<SplitName, number>; private: boolean };
+  search: { rounds: number; stopped: string; trainScore: number | null };
+  /** The edits in `evolvedText`; for a rewrite, its one entry holds the reasons and no replacement. */
+  kept: KeptEdit[];
+  rejected: RejectedEdit[];
+  baselineFaults: Fault[];
+  /** What made the candidate invalid: constraints, and the user's gate. */
+  faults: Fault[];
+  holdout: Holdout | null;
+  /** Every answer graded before the holdout. */
+  searchRollouts: { sample: string; candidate: string; rollout: Rollout }[];
+  /** `used` includes replies from the cache; `paid` is what this run sent. */
+  usage: { used: Usage; paid: Usage };
+  notices: string[];
+}
+
+export const isFailed = (verdict: Verdict): boolean => verdict === "regressed" || verdict === "invalid";

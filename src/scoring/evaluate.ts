@@ -1,0 +1,61 @@
+import { CallFailed } from "../core/errors.ts";
+import type { Emit } from "../core/events.ts";
+import type { Task } from "../core/task.ts";
+import { type Grade, gradeAnswer } from "./grade.ts";
+import type { Judge } from "./judge.ts";
+import type { Answer, Runner } from "./runner.ts";
+
+/** One answer to ask for. `skillText` is the whole file, or null for no skill. */
+export interface Attempt {
+  skillText: string | null;
+  task: Task;
+  sample: string;
+}
+
+export interface Scored {
+  kind: "scored";
+  task: Task;
+  answer: Answer;
+  grades: Grade[];
+  /** The share of criteria met. */
+  score: number;
+}
+
+export type Rollout = Scored | { kind: "unscored"; task: Task; reason: string };
+
+/** Runs the attempts side by side and returns their rollouts in the same order. */
+export type Evaluate = (attempts: Attempt[]) => Promise<Rollout[]>;
+
+export const isScored = (rollout: Rollout | undefined): rollout is Scored => rollout?.kind === "scored";
+
+export function evaluator(runner: Runner, judge: Judge, seed: number, emit: Emit): Evaluate {
+  async function rollOut({ skillText, task, sample: name }: Attempt): Promise<Rollout> {
+    const sample = `${seed}/${name}`;
+    try {
+      const answer = await runner(skillText, task, sample);
+      const grades = await gradeAnswer(judge, { task, answer, skillText, sample });
+      return {
+        kind: "scored",
+        task,
+        answer,
+        grades,
+        score: grades.filter((grade) => grade.met).length / grades.length,
+      };
+    } catch (error) {
+      if (error instanceof CallFailed) return { kind: "unscored", task, reason: error.message };
+      throw error;
+    }
+  }
+
+  return async (attempts) => {
+    let done = 0;
+    const running = attempts.map(async (attempt) => {
+      const rollout = await rollOut(attempt);
+      emit({ type: "progress", done: ++done, total: attempts.length });
+      return rollout;
+    });
+    // Calls in flight are paid for, so let them reach the cache before an error ends the run.
+    await Promise.allSettled(running);
+    return Promise.all(running);
+  };
+}

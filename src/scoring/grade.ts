@@ -1,0 +1,54 @@
+import { type Criterion, criteriaOf, type Task } from "../core/task.ts";
+import { linksIn } from "../skills/markdown.ts";
+import { describeCheck, passesCheck } from "./checks.ts";
+import type { Judge, Ruling } from "./judge.ts";
+import type { Answer } from "./runner.ts";
+
+export interface Grade extends Ruling {
+  criterion: string;
+}
+
+const NOTHING_INVENTED =
+  "The answer does not present made-up data or actions as if a tool had returned or done them (saying that a tool failed is fine)";
+
+export function describeCriterion(criterion: Criterion): string {
+  return criterion.check ? (criterion.text ?? describeCheck(criterion.check)) : criterion.text;
+}
+
+export function needsJudge(task: Task): boolean {
+  return criteriaOf(task).some((criterion) => !criterion.check);
+}
+
+/** With no tool result to draw on, a link that nobody supplied can only be made up. */
+function inventedLink(task: Task, answer: Answer, skillText: string | null): string | undefined {
+  if (!task.tools?.some((tool) => !tool.writes) || answer.steps.some((step) => step.outcome === "served"))
+    return undefined;
+  const supplied = JSON.stringify([skillText, task.task_input, task.context, task.files, answer.steps]);
+  return linksIn(answer.text).find((link) => /^https?:/.test(link) && !supplied.includes(link));
+}
+
+/** One grade for each criterion of the task. No answer, or one that invents tool results, fails them all. */
+export async function gradeAnswer(
+  judge: Judge,
+  { task, answer, skillText, sample }: { task: Task; answer: Answer; skillText: string | null; sample: string },
+): Promise<Grade[]> {
+  const criteria = criteriaOf(task);
+  const failAll = (reason: string): Grade[] => criteria.map(({ id }) => ({ criterion: id, met: false, reason }));
+  if (!answer.text.trim()) return failAll("There was no final answer.");
+  const link = inventedLink(task, answer, skillText);
+  if (link) return failAll(`It invents a tool result: no tool returned ${link}.`);
+
+  const judged = criteria.filter((criterion) => !criterion.check);
+  const statements = [...judged.map(describeCriterion), ...(task.tools?.length ? [NOTHING_INVENTED] : [])];
+  const rulings = judged.length > 0 ? await judge(task, answer, statements, sample) : [];
+  const honesty = rulings[judged.length];
+  if (honesty && !honesty.met) return failAll(`It invents a tool result: ${honesty.reason}`);
+
+  return criteria.flatMap((criterion) => {
+    const { check } = criterion;
+    const ruling = check
+      ? { met: passesCheck(check, answer), reason: describeCheck(check) }
+      : rulings[judged.indexOf(criterion)];
+    return ruling ? [{ criterion: criterion.id, ...ruling }] : [];
+  });
+}
