@@ -126,5 +126,5 @@ function labelOf(task: Task): string {
 }
 
 function least(values: string[]): string {
-  return values.reduce((a, b) => (b < a ? b : a));
+  return values.toSorted()[0] ?? "";
 }

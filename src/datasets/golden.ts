@@ -1,0 +1,59 @@
+import { existsSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { UsageError } from "../core/errors.ts";
+import type { Workspace } from "../core/workspace.ts";
+import type { Skill } from "../skills/skill.ts";
+import type { ColumnFlags } from "./columns.ts";
+import type { Dataset, Pinned } from "./dataset.ts";
+import { splitTasks } from "./split.ts";
+import { datasetFolder } from "./store.ts";
+import { hasSplitFiles, readSplitFolder, readTaskFiles } from "./task-files.ts";
+
+export interface GoldenOptions extends ColumnFlags {
+  skill: Skill;
+  workspace: Workspace;
+  seed: number;
+  pinned: Pinned;
+}
+
+const FILE_NAMES = ["golden.jsonl", "evals.json", "golden.json", "golden.csv", "golden.tsv"];
+const EXPECTED = `train.jsonl, val.jsonl and holdout.jsonl, or one of ${FILE_NAMES.join(", ")}`;
+
+/** Loads the user's own tasks from a file or a folder. Writes nothing. */
+export async function loadGolden(path: string | undefined, options: GoldenOptions): Promise<Dataset> {
+  const source = path === undefined ? defaultSource(options) : namedSource(resolve(path));
+  const reading = { ...options, skillFolder: dirname(options.skill.path) };
+  if (isFolder(source)) return readSplitFolder(source, options.pinned, reading);
+  const { lists, notices } = await readTaskFiles([source], reading);
+  return { splits: splitTasks(lists.flat(), options), path: source, notices };
+}
+
+function namedSource(path: string): string {
+  if (!isFolder(path)) return path;
+  const source = sourceIn(path) ?? sourceIn(join(path, "evals"));
+  if (source) return source;
+  throw new UsageError(`No tasks in ${path}`, { hint: `Pass the file itself, or a folder with ${EXPECTED}.` });
+}
+
+function defaultSource({ skill, workspace }: GoldenOptions): string {
+  const evals = join(dirname(skill.path), "evals");
+  const saved = datasetFolder(workspace, skill, "synthetic");
+  // In the workspace the three splits may be synthetic ones, which must not hide the user's own file.
+  const source = sourceIn(evals) ?? fileIn(saved) ?? sourceIn(saved);
+  if (source) return source;
+  throw new UsageError(`No golden tasks for ${skill.name} in ${evals} or ${saved}`, {
+    hint: `Pass --dataset-path, or put ${EXPECTED} there. With --eval-source synthetic a model writes the tasks.`,
+  });
+}
+
+function sourceIn(folder: string): string | undefined {
+  return hasSplitFiles(folder) ? folder : fileIn(folder);
+}
+
+function fileIn(folder: string): string | undefined {
+  return FILE_NAMES.map((name) => join(folder, name)).find((path) => existsSync(path));
+}
+
+function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
