@@ -123,7 +123,7 @@ function rareFeatureHolders(wordings: Wording[], few: number): number[][][] {
 function overlapOf(one: Wording | undefined, other: Wording | undefined, rareShared: number): number {
   if (!one || !other || rareShared < 2) return 0;
   // Other numbers usually make another task, so they call for much more in common.
-  const maxDiffering = one.numbers === other.numbers ? rareShared * 2 : rareShared / 3;
+  const maxDiffering = one.numbers === other.numbers ? rareShared * 2 : rareShared / 6;
   const [a, b] = [one.features, other.features];
   let [i, j, shared] = [0, 0, 0];
   while (i < a.length && j < b.length && i + j - 2 * shared <= maxDiffering) {

@@ -20,5 +20,5 @@ const TRIVIA = /[\s\p{Cf}"'`‘’“”「」『』。、;:!?]+|[.,](?!\d)/gu;
 /** Names a task by its material, whatever its case, spacing, character width, punctuation, id or criteria. */
 export function fingerprint(task: Material): string {
   const text = materialOf(task).normalize("NFKC").toLowerCase();
-  return digest(text.replace(/(?<=\d)[\s,]+(?=\d)/g, "_").replace(TRIVIA, ""));
+  return digest(text.replace(/(?<=\d)[\s,:]+(?=\d)/g, "_").replace(TRIVIA, ""));
 }
