@@ -6,8 +6,9 @@ import { UsageError } from "../core/errors.ts";
 import { type Command, environmentWithoutSecrets, runProcess } from "../core/process.ts";
 import { redact } from "../core/secrets.ts";
 import type { Skill } from "../skills/skill.ts";
-import { excerpt } from "./excerpt.ts";
-import { copyFolder, inTemporaryFolder, placeFile } from "./temporary-copy.ts";
+import { outputTail } from "./program-output.ts";
+import { withStartPaths } from "./start-paths.ts";
+import { copyFolder, inTemporaryFolder, isWithin, placeFile } from "./temporary-copy.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 const MAX_OUTPUT_CHARACTERS = 4000;
@@ -81,15 +82,20 @@ function runOne(gate: Gate, skill: Skill, candidateText: string, settings: GateS
       signal: settings.signal,
     });
     const parts = [stdout, stderr, failure ? `The command ${failure.message}.` : ""].map((part) => part.trim());
-    const output = excerpt(parts.filter(Boolean).join("\n"), MAX_OUTPUT_CHARACTERS);
+    const output = outputTail(parts.filter(Boolean).join("\n"), MAX_OUTPUT_CHARACTERS);
     return { passed: !failure, command: redact(gate.label), output };
   });
 }
 
 function commandGate(skill: Skill, command: string): Gate {
+  const live = skill.kind === "skill" ? dirname(skill.path) : skill.path;
+  const meansTheCopy = (word: string, realPath: string): boolean =>
+    isWithin(live, realPath) ||
+    word === basename(skill.path) ||
+    (!word.startsWith("..") && existsSync(join(live, word)));
   return {
     label: command,
-    command,
+    command: withStartPaths(command, meansTheCopy),
     async prepare(folder) {
       // The folder keeps its name, which validators compare with the skill's.
       const cwd = join(folder, "copy", basename(dirname(skill.path)));
@@ -106,7 +112,7 @@ function pytestGate(skill: Skill, repo: string): Gate {
     command: [pythonFor(repo), ...PYTEST_ARGUMENTS],
     async prepare(folder) {
       const cwd = join(folder, "copy", basename(repo));
-      const copies = await copyFolder(repo, cwd, ["node_modules"]);
+      const copies = await copyFolder(repo, cwd, /^node_modules$/);
       const candidate = copies.get(skill.path) ?? (await addSkill(skill, cwd, [...copies.values()]));
       const home = join(folder, "hermes-home");
       await mkdir(home);
@@ -117,10 +123,10 @@ function pytestGate(skill: Skill, repo: string): Gate {
 
 /** Brings in a skill from outside the repository, in place of the repository's own of that name if it has one. */
 async function addSkill(skill: Skill, repoCopy: string, copied: string[]): Promise<string> {
+  if (skill.kind === "file") return join(repoCopy, basename(skill.path));
   const name = basename(dirname(skill.path));
   const twin = copied.find((path) => basename(path) === "SKILL.md" && basename(dirname(path)) === name);
   const folder = twin ? dirname(twin) : join(repoCopy, "skills", name);
-  if (skill.kind === "file") return join(repoCopy, basename(skill.path));
   await rm(folder, { recursive: true, force: true });
   await copyFolder(dirname(skill.path), folder);
   return join(folder, basename(skill.path));

@@ -6,6 +6,7 @@ import { UsageError } from "../core/errors.ts";
 
 const MAX_FILES = 100_000;
 const MAX_BYTES = 2 ** 31;
+const NEVER_COPIED = new Set([".git", "__pycache__"]);
 
 /** Gives `work` a new private folder, and removes it afterwards. */
 export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
@@ -34,11 +35,10 @@ export async function placeFile(path: string, text: string): Promise<void> {
 /**
  * Copies a folder so that no write in the copy can reach the original. What a link points to is copied once, and later
  * links to it point at that copy, which also ends loops. Returns where each real path went.
- * `skip` holds names, at any depth; git's data and Python's environments are always left out.
+ * `skip` matches names, at any depth; git's data and Python's environments are always left out.
  */
-export async function copyFolder(source: string, target: string, skip: string[] = []): Promise<Map<string, string>> {
+export async function copyFolder(source: string, target: string, skip?: RegExp): Promise<Map<string, string>> {
   const root = await realpath(source);
-  const skipped = new Set([".git", "__pycache__", ...skip]);
   const copies = new Map<string, string>();
   const links: [from: string, to: string][] = [];
   let bytes = 0;
@@ -60,7 +60,7 @@ export async function copyFolder(source: string, target: string, skip: string[] 
       copies.set(from, to);
       await mkdir(to, { recursive: true });
       for (const child of await readdir(from, { withFileTypes: true })) {
-        if (skipped.has(child.name)) continue;
+        if (NEVER_COPIED.has(child.name) || skip?.test(child.name)) continue;
         const paths: [string, string] = [join(from, child.name), join(to, child.name)];
         if (child.isSymbolicLink()) links.push(paths);
         else await copy(...paths);
@@ -72,8 +72,10 @@ export async function copyFolder(source: string, target: string, skip: string[] 
   // Links come last, so that a file keeps its own place and its links stay links.
   for (const [link, to] of links) {
     const from = await realpath(link).catch(() => undefined);
-    const leadsAbove = from !== undefined && from !== root && (isWithin(from, root) || isWithin(from, target));
-    if (from !== undefined && !leadsAbove) await copy(from, to);
+    if (from === undefined) continue;
+    const leadsAbove = from !== root && (isWithin(from, root) || isWithin(from, target));
+    const leadsToSkipped = isWithin(root, from) && !copies.has(from);
+    if (!leadsAbove && !leadsToSkipped) await copy(from, to);
   }
   return copies;
 }

@@ -1,0 +1,19 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+
+/** A quoted string, or a whole word that could be a relative path. */
+const QUOTED_OR_PATH = /'[^']*'|"(?:\\.|[^"\\])*"|(?<=^|[\s;&|(])(?:~\/)?[\p{L}\p{N}_./-]+(?=$|[\s;&|)])/gu;
+
+/**
+ * A user's command runs in a temporary folder, but they typed `./check.sh` or `~/agent.py` from where they stood.
+ * Makes absolute each unquoted word that has a dot or a slash and names a file there, unless `leave` objects.
+ */
+export function withStartPaths(command: string, leave?: (word: string, realPath: string) => boolean): string {
+  return command.replace(QUOTED_OR_PATH, (word) => {
+    if (/^['"/-]/.test(word) || !/[./]/.test(word)) return word;
+    const path = word.startsWith("~/") ? resolve(homedir(), word.slice(2)) : resolve(word);
+    if (!existsSync(path) || !statSync(path).isFile() || leave?.(word, realpathSync(path))) return word;
+    return process.platform === "win32" ? `"${path}"` : `'${path.replaceAll("'", `'\\''`)}'`;
+  });
+}
