@@ -1,0 +1,131 @@
+import { closest } from "fastest-levenshtein";
+import { readFrontmatter, replaceDescription } from "./frontmatter.ts";
+import { lineEndOf, restoreLines, withLf } from "./lines.ts";
+import type { Edit, Skill } from "./skill.ts";
+import { collide, placesOf, type Splice, spliced, tidied } from "./splices.ts";
+
+export interface FailedEdit {
+  edit: Edit;
+  /** Written for the proposer, which can try again. */
+  why: string;
+}
+
+const NO_CHANGE = "It changes nothing: make `replace` differ from the text that is there.";
+const MAX_QUOTED = 200;
+
+/**
+ * The whole file with the edits made. Each `find` is placed in the baseline's body, so that edits do not depend on
+ * one another; only one that is not there is looked for in what the others wrote.
+ */
+export function applyEdits(skill: Skill, edits: Edit[]): { text: string; failed: FailedEdit[] } {
+  const baseline = withLf(bodyOf(skill));
+  const reasons = new Map<number, string>();
+  let body = baseline;
+  let waiting = [...edits.entries()];
+  while (waiting.length > 0) {
+    const round = applyRound(body, waiting, reasons);
+    body = round.body;
+    if (round.absent.length === waiting.length) break;
+    waiting = round.absent;
+  }
+  for (const [index, edit] of waiting) reasons.set(index, whyAbsent(skill, edit));
+
+  const failed = edits.flatMap((edit, index) => {
+    const why = reasons.get(index);
+    return why ? [{ edit, why }] : [];
+  });
+  return { text: body === baseline ? skill.text : wholeFile(skill, body), failed };
+}
+
+/** The whole file around a rewritten body. The blank lines at its two ends stay as they were. */
+export function withBody(skill: Skill, body: string): string {
+  const [lead, baseline, trail] = splitMargins(withLf(bodyOf(skill)));
+  const [, rewritten] = splitMargins(withLf(body));
+  if (rewritten === baseline) return skill.text;
+  // A model that is shown the file tends to write its frontmatter out again.
+  const echoed = readFrontmatter(rewritten);
+  const [, content] = splitMargins("name" in echoed.data ? rewritten.slice(echoed.bodyStart) : rewritten);
+  return wholeFile(skill, lead + content + trail);
+}
+
+/** The whole file with another description. A file without frontmatter stays as it is. */
+export function withDescription(skill: Skill, description: string): string {
+  return replaceDescription(skill.text.slice(0, skill.bodyStart), description) + bodyOf(skill);
+}
+
+function bodyOf(skill: Skill): string {
+  return skill.text.slice(skill.bodyStart);
+}
+
+function wholeFile(skill: Skill, body: string): string {
+  const head = skill.text.slice(0, skill.bodyStart);
+  const lineEnd = lineEndOf(skill.text);
+  const endsMidLine = head.includes("\n") && !head.endsWith("\n");
+  return head + (endsMidLine ? lineEnd : "") + restoreLines(bodyOf(skill), body, lineEnd);
+}
+
+function applyRound(
+  body: string,
+  edits: [number, Edit][],
+  reasons: Map<number, string>,
+): { body: string; absent: [number, Edit][] } {
+  const tidy = tidied(body);
+  const splices: Splice[] = [];
+  const additions: string[] = [];
+  const absent: [number, Edit][] = [];
+  for (const [index, edit] of edits) {
+    if (edit.find.trim() === "") {
+      const addition = tidied(edit.replace).trimEnd();
+      const isThere = `\n${[tidy, ...additions].join("\n")}\n`.includes(`\n${addition.replace(/^\n+/, "")}\n`);
+      if (addition === "" || isThere) reasons.set(index, NO_CHANGE);
+      else additions.push(addition);
+      continue;
+    }
+    const places = placesOf(tidy, edit);
+    const why = whyUnusable(edit, places, splices);
+    if (why) reasons.set(index, why);
+    else if (places.length === 0) absent.push([index, edit]);
+    else splices.push(...places);
+  }
+  return { body: additions.reduce(appended, spliced(body, splices)), absent };
+}
+
+function appended(body: string, addition: string): string {
+  return body === "" || body.endsWith("\n") ? `${body}${addition}\n` : `${body}\n${addition}`;
+}
+
+function whyUnusable(edit: Edit, places: Splice[], taken: Splice[]): string | undefined {
+  if (
+    tidied(`${edit.find}\n`) === tidied(`${edit.replace}\n`) ||
+    (places[0]?.text === "" && places[0].mode !== "replace")
+  )
+    return NO_CHANGE;
+  if (places.length > 1) {
+    return `\`find\` matches ${places.length} places: include more of the text around it, so that it matches one.`;
+  }
+  if (places.some((place) => taken.some((other) => collide(place, other)))) {
+    return "`find` overlaps the text that an earlier edit changes: make the two one edit, or anchor this one elsewhere.";
+  }
+  return undefined;
+}
+
+function whyAbsent(skill: Skill, edit: Edit): string {
+  const find = tidied(edit.find).trim();
+  if (tidied(skill.text).includes(find)) {
+    return "`find` is in the frontmatter, which must not change: edit only the text below it.";
+  }
+  const lines = bodyOf(skill)
+    .split("\n")
+    .map((line) => line.trim().slice(0, MAX_QUOTED))
+    .filter(Boolean);
+  const stray = find.split("\n").find((line) => !skill.text.includes(line.trim())) ?? find;
+  const nearest = lines.length > 0 ? ` The nearest line is: ${closest(stray.slice(0, MAX_QUOTED), lines)}` : "";
+  return `\`find\` is not in the skill: copy it exactly, or leave it empty to add text at the end.${nearest}`;
+}
+
+/** The blank lines before the text, the text, and the white space after it. */
+function splitMargins(text: string): [string, string, string] {
+  const content = text.trimEnd();
+  const start = content.lastIndexOf("\n", content.length - content.trimStart().length) + 1;
+  return [text.slice(0, start), content.slice(start), text.slice(content.length)];
+}

@@ -1,0 +1,94 @@
+import { isUtf8 } from "node:buffer";
+import { readdir, readFile, realpath, stat } from "node:fs/promises";
+import { basename, dirname, join, posix, relative } from "node:path";
+import { redact } from "../core/secrets.ts";
+import { MAX_FILE_BYTES } from "./load.ts";
+import { expandPath, isInside, isSkillFileName, withSlashes } from "./paths.ts";
+import { absentReferences, FOLDER_VARIABLE } from "./references.ts";
+import type { Skill } from "./skill.ts";
+import { TOOL_FOLDERS } from "./walk.ts";
+
+const MAX_LISTED_FILES = 500;
+const MAX_VISITED_PATHS = 5000;
+
+/** The text files beside a skill that an agent could read, as relative paths. */
+export async function listSkillFiles(skill: Skill): Promise<string[]> {
+  const folder = folderOf(skill);
+  if (!folder) return [];
+  const files: string[] = [];
+  const queue = [""];
+  for (const [visited, path] of queue.entries()) {
+    if (files.length === MAX_LISTED_FILES || visited === MAX_VISITED_PATHS) break;
+    if (path && (await servedText(folder, path)) !== undefined) files.push(path);
+    else if (await isOwnFolder(join(folder, path))) {
+      const names = await readdir(join(folder, path)).catch(() => []);
+      for (const child of names.map((name) => posix.join(path, name))) if (!isWithheld(child)) queue.push(child);
+    }
+  }
+  return files.sort();
+}
+
+/** One of the skill's own files, redacted, by any of the ways in which a model spells its path. */
+export async function readSkillFile(skill: Skill, requested: string): Promise<string | undefined> {
+  const folder = folderOf(skill);
+  if (!folder) return undefined;
+  for (const path of spellings(skill, folder, requested)) {
+    const text = await servedText(folder, path);
+    if (text !== undefined) return redact(text);
+  }
+  return undefined;
+}
+
+/** Files that the skill tells the agent to read or run from its folder, and that are not there. */
+export async function missingReferences(skill: Skill): Promise<string[]> {
+  const folder = folderOf(skill);
+  return folder ? absentReferences(skill.text.slice(skill.bodyStart), folder) : [];
+}
+
+/** Only a SKILL.md owns its folder. What lies beside any other file is none of the model's business. */
+function folderOf(skill: Skill): string | undefined {
+  return skill.kind === "skill" && isSkillFileName(basename(skill.path)) ? dirname(skill.path) : undefined;
+}
+
+function spellings(skill: Skill, folder: string, requested: string): string[] {
+  const path = requested
+    .trim()
+    .replace(/^[`"'@]+|[`"']+$|#[\w-]*$/g, "")
+    .replaceAll("\\", "/")
+    .replace(new RegExp(`^${FOLDER_VARIABLE.source}`), "");
+  const segments = path.split("/");
+  // A model guesses where the skill is installed, so whatever follows the skill's name is tried too.
+  const pastName = segments.flatMap((segment, index) =>
+    segment === skill.name || segment === basename(folder) ? [segments.slice(index + 1).join("/")] : [],
+  );
+  return [withSlashes(relative(folder, expandPath(path, folder))), ...pastName];
+}
+
+/** The evals hold the answers, and the SKILL.md on disk is the baseline, whichever version is being scored. */
+function isWithheld(path: string): boolean {
+  const segments = path.toLowerCase().split("/");
+  return (
+    segments[0] === "evals" ||
+    isSkillFileName(path) ||
+    segments.some((segment) => segment.startsWith(".") || TOOL_FOLDERS.has(segment))
+  );
+}
+
+async function isOwnFolder(path: string): Promise<boolean> {
+  const real = await realpath(path).catch(() => undefined);
+  return real === path && (await stat(path)).isDirectory();
+}
+
+async function servedText(folder: string, path: string): Promise<string | undefined> {
+  try {
+    const real = await realpath(join(folder, path));
+    if (!isInside(folder, real) || isWithheld(path) || isWithheld(withSlashes(relative(folder, real))))
+      return undefined;
+    const stats = await stat(real);
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
+    const bytes = await readFile(real);
+    return isUtf8(bytes) && !bytes.includes(0) ? bytes.toString("utf8") : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,92 @@
+import { Lexer, type Token, type Tokens } from "marked";
+import { withLf } from "./lines.ts";
+
+export interface CodeBlock {
+  text: string;
+  language: string;
+  /** The nearest heading above it. */
+  heading: string;
+  /** The line of its opening fence, where no fence closes it. */
+  unclosedAt?: number;
+}
+
+export interface Outline {
+  codeBlocks: CodeBlock[];
+  /** The cells of every table's rows, headers included. */
+  tableRows: string[][];
+  /** Each paragraph, list item, heading and table row outside code. */
+  prose: string[];
+  /** The targets of links and images, and every bare URL, in code too. */
+  links: string[];
+}
+
+const BARE_URL = /\b(?:https?|ftps?|wss?):\/\/(?:(?![<>"'`|\\])[!-~])+/gi;
+/** The inline lexer is quadratic on odd input, and no real paragraph is this long. */
+const MAX_INLINE_CHARACTERS = 5000;
+
+export function linksIn(text: string): string[] {
+  return outlineOf(text).links;
+}
+
+export function outlineOf(markdown: string): Outline {
+  const text = withLf(markdown);
+  const outline: Outline = { codeBlocks: [], tableRows: [], prose: [], links: [] };
+  let heading = "";
+  let line = 1;
+  for (const block of new Lexer({ gfm: true }).blockTokens(text, [])) {
+    for (const token of flattened(block)) {
+      if (token.type === "heading") heading = token.text;
+      if (token.type === "code") {
+        const opening = token.raw.trimStart().split("\n", 1)[0] ?? "";
+        const offset = block.raw.slice(0, Math.max(0, block.raw.indexOf(opening))).split("\n").length - 1;
+        const unclosedAt = isUnclosed(token as Tokens.Code) ? line + offset : undefined;
+        outline.codeBlocks.push({ text: token.text, language: token.lang ?? "", heading, unclosedAt });
+      } else if (token.type === "table") {
+        const { header, rows } = token as Tokens.Table;
+        const cells = [header, ...rows].map((row) => row.map((cell) => cell.text));
+        outline.tableRows = outline.tableRows.concat(cells);
+        outline.prose = outline.prose.concat(cells.map((row) => row.join(" | ")));
+      } else if (token.type === "def") outline.links.push(token.href);
+      else if (["paragraph", "text", "heading", "html"].includes(token.type)) outline.prose.push(token.raw);
+    }
+    line += block.raw.split("\n").length - 1;
+  }
+  outline.links = [...new Set([...outline.links, ...outline.prose.flatMap(linkTargets), ...bareUrls(text)])];
+  return outline;
+}
+
+/** The targets of the `[label](target)` links in one piece of prose, leaving out those inside code spans. */
+export function linkTargets(prose: string): string[] {
+  if (!prose.includes("](")) return [];
+  return Lexer.lexInline(prose.slice(0, MAX_INLINE_CHARACTERS), { gfm: false })
+    .flatMap(flattened)
+    .flatMap((token) => (token.type === "link" || token.type === "image" ? [token.href] : []));
+}
+
+function flattened(token: Token): Token[] {
+  const children: Token[] = ("items" in token ? token.items : "tokens" in token ? token.tokens : undefined) ?? [];
+  return [token, ...children.flatMap(flattened)];
+}
+
+function isUnclosed({ raw, codeBlockStyle }: Tokens.Code): boolean {
+  if (codeBlockStyle === "indented") return false;
+  const lines = raw.trim().split("\n");
+  const fence = /^(?:`+|~+)/.exec(raw.trim())?.[0] ?? "";
+  const last = lines.at(-1)?.trim() ?? "";
+  return lines.length < 2 || !last.startsWith(fence) || /[^`~]/.test(last);
+}
+
+/** A closing bracket ends a URL unless the URL opened it, and so does the punctuation that ends its sentence. */
+function bareUrls(text: string): string[] {
+  return (
+    text
+      .replaceAll("](", "] (")
+      .match(BARE_URL)
+      ?.map((url) =>
+        (/^(?:[^()[\]]|\([^()]*\)|\[[^[\]]*\])*/.exec(url.slice(0, MAX_INLINE_CHARACTERS))?.[0] ?? url).replace(
+          /[.,;:!?*_]{1,8}$/,
+          "",
+        ),
+      ) ?? []
+  );
+}
