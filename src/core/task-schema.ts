@@ -85,8 +85,12 @@ const criterion = z
     return z.NEVER;
   });
 
+/** One text, as in a spreadsheet's cell, has a criterion on each line. */
 const criteria = z
-  .preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(criterion))
+  .preprocess(
+    (value) => (typeof value === "string" ? value.trim().split(/\s*\n\s*/) : [value].flat()),
+    z.array(criterion),
+  )
   .transform((all) => [...new Map(all.map((one) => [JSON.stringify(one), one])).values()])
   .refine((all) => new Set(all.map(({ id }) => id)).size === all.length, "has two criteria with the same id");
 
@@ -102,6 +106,12 @@ const tool = z.object({
   ).transform((calls) => calls ?? []),
 });
 
+/** One text, such as the passage that a question is about, is an earlier message from the user. */
+const turns = z.preprocess(
+  (value) => (typeof value === "string" ? [{ role: "user", content: value }] : value),
+  z.array(z.object({ role: z.enum(["user", "assistant"]), content: z.string() })),
+);
+
 /** One line of a dataset. Unknown keys are dropped, and missing ids are derived from the content. */
 export const taskSchema: z.ZodType<Task> = z
   .object({
@@ -112,7 +122,7 @@ export const taskSchema: z.ZodType<Task> = z
     source: optional(text),
     category: optional(text),
     difficulty: optional(text),
-    context: optional(z.array(z.object({ role: z.enum(["user", "assistant"]), content: z.string() }))),
+    context: optional(turns),
     tools: optional(z.array(tool)),
     files: optional(z.record(z.string(), z.string())),
     group: optional(text),

@@ -19,15 +19,14 @@ export async function readTextFile(path: string, { maxBytes }: { maxBytes: numbe
     });
   }
   const text = decode(bytes);
-  if (text === undefined || text.includes("\0")) {
-    throw new UsageError(
-      `${path} is not UTF-8 text: it is binary, or in an encoding such as GBK, Big5 or Windows-1252`,
-      {
-        hint: 'Save it again as UTF-8. In a spreadsheet, choose "CSV UTF-8".',
-      },
-    );
-  }
-  return text;
+  if (text !== undefined && !text.includes("\0")) return text;
+  const cause =
+    text === undefined
+      ? "it is binary, or in an encoding such as GBK, Big5 or Windows-1252"
+      : "it holds NUL characters";
+  throw new UsageError(`${path} is not UTF-8 text: ${cause}`, {
+    hint: 'Save it again as UTF-8. In a spreadsheet, choose "CSV UTF-8".',
+  });
 }
 
 /** A stream, since a pipe or a device has no size to check beforehand. */

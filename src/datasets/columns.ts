@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors.ts";
+import { redact } from "../core/secrets.ts";
 
 export interface ColumnFlags {
   inputColumn?: string;
@@ -12,6 +13,7 @@ export interface Columns {
   criteria: string[];
   /** Headers that are a task's own optional fields, by field. */
   others: Record<string, string>;
+  unused: string[];
   /** The answer describes a good reply, so it is never a label. */
   isRubric: boolean;
 }
@@ -21,9 +23,9 @@ const names = (list: string): string[] => list.split(/\s+/);
 /** Headers by rank. One of a higher rank settles the matter; two of one rank are ambiguous. */
 const INPUT = [
   names("taskinput"),
-  names(`input prompt question query request userinput usermessage
-    輸入 输入 問題 问题 提問 提问 題目 题目 請求 请求 提示詞 提示词 用戶輸入 用户输入 使用者輸入 入力 質問`),
-  names("task instruction text message utterance sentence 任務 任务 指令 文本 文字 內容 内容 訊息 消息 句子"),
+  names(`input prompt question query request instruction userinput usermessage
+    輸入 输入 指令 問題 问题 提問 提问 題目 题目 請求 请求 提示詞 提示词 用戶輸入 用户输入 使用者輸入 入力 質問`),
+  names("task text message utterance sentence 任務 任务 文本 文字 內容 内容 訊息 消息 句子"),
 ];
 const RUBRIC = names("expectedbehavior expectedbehaviour rubric 預期行為 预期行为 期望行為 期望行为 評分標準 评分标准");
 const ANSWER = [
@@ -48,14 +50,14 @@ export function findColumns(headers: string[], flags: ColumnFlags): Columns | un
   const answer = choose(headers, flags.answerColumn, ANSWER, input);
   const criteria = headers.filter((header) => CRITERIA.includes(plain(header)));
   if (input === undefined || (answer === undefined && (flags.answerColumn || criteria.length === 0))) return undefined;
-  const others = headers
-    .filter((header) => header !== input && header !== answer && OTHER_FIELDS.includes(plain(header)))
-    .map((header) => [plain(header), header]);
+  const rest = headers.filter((header) => header && ![input, answer, ...criteria].includes(header));
+  const isField = (header: string): boolean => OTHER_FIELDS.includes(plain(header));
   return {
     input,
     answer,
     criteria,
-    others: Object.fromEntries(others),
+    others: Object.fromEntries(rest.filter(isField).map((header) => [plain(header), header])),
+    unused: rest.filter((header) => !isField(header)),
     isRubric: RUBRIC.includes(plain(answer ?? "")),
   };
 }
@@ -69,14 +71,20 @@ function choose(headers: string[], flag: string | undefined, ranks: string[][], 
 }
 
 export function unclearColumns(path: string, headers: string[], flags: ColumnFlags): UsageError {
-  const listed = headers.slice(0, 30).map((header) => JSON.stringify(header.slice(0, 40)));
   const absent = [flags.inputColumn, flags.answerColumn].find(
     (flag) => flag && !headers.some((header) => plain(header) === plain(flag)),
   );
   const fault = absent
     ? `${path} has no column named ${JSON.stringify(absent)}`
     : `Cannot tell which one column of ${path} holds the request and which the answer`;
-  return new UsageError(`${fault}. Its headers are: ${listed.join(", ")}`, {
+  return new UsageError(`${fault}. Its headers are: ${quoted(headers)}`, {
     hint: "Name them with --input-column and --answer-column. A table needs a header row above its tasks.",
   });
+}
+
+export function quoted(headers: string[]): string {
+  return headers
+    .slice(0, 30)
+    .map((header) => JSON.stringify(redact(header).slice(0, 40)))
+    .join(", ");
 }

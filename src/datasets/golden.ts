@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import type { Splits } from "../core/task.ts";
 import type { Workspace } from "../core/workspace.ts";
 import type { Skill } from "../skills/skill.ts";
 import type { ColumnFlags } from "./columns.ts";
@@ -25,7 +26,15 @@ export async function loadGolden(path: string | undefined, options: GoldenOption
   const reading = { ...options, skillFolder: dirname(options.skill.path) };
   if (isFolder(source)) return readSplitFolder(source, options.pinned, reading);
   const { lists, notices } = await readTaskFiles([source], reading);
-  return { splits: splitTasks(lists.flat(), options), path: source, notices };
+  const splits = splitTasks(lists.flat(), options);
+  return { splits, path: source, notices: [...notices, ...unevenNotice(splits)] };
+}
+
+function unevenNotice({ train, val, holdout }: Splits): string[] {
+  const total = train.length + val.length + holdout.length;
+  if (Math.abs(holdout.length - total * 0.4) <= Math.max(1, total * 0.1)) return [];
+  const why = "a group and near-duplicates share a split, and tasks stay where earlier runs used them";
+  return [`The holdout has ${holdout.length} of ${total} tasks and not 40%: ${why}`];
 }
 
 function namedSource(path: string): string {

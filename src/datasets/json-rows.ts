@@ -4,6 +4,11 @@ import { isRecord, type Row } from "./rows.ts";
 /** An array, an object spread over lines, or a one-line object that holds the list. Anything else is JSONL. */
 const DOCUMENT = /^\s*(?:\[|\{[ \t]*[\r\n]|\{[^\r\n]*?"(?:evals|tasks)"\s*:\s*\[(?![\s\S]*\n\{))/;
 const LEADING_COMMENTS = /^(?:\s*\/\/.*|\s*\/\*[\s\S]*?\*\/)*/;
+const COMMENT = /^(?:\/\/|#)/;
+const FINAL_COMMA = /,\s*[\]}]/;
+const FORGIVING = { mode: "jsonc", allowTrailingCommas: true } as const;
+/** The parser's own message would quote the line, which may hold a secret. */
+const NOT_JSON = "it is not valid JSON (each task is one object on one line)";
 const LIST_KEYS = ["evals", "tasks"];
 
 /** Reads JSONL, a JSON array, or an object with the array under `evals` or `tasks`. The content decides, not the name. */
@@ -11,18 +16,27 @@ export async function jsonRows(path: string, text: string): Promise<Row[]> {
   return DOCUMENT.test(text.replace(LEADING_COMMENTS, "")) ? documentRows(path, text) : lineRows(text);
 }
 
-function lineRows(text: string): Row[] {
-  return text.split(/\r\n?|\n/).flatMap((raw, index): Row[] => {
+async function lineRows(text: string): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
     // A final comma is what remains of lines copied from an array.
     const source = raw.trim().replace(/,$/, "");
-    if (!source) return [];
-    try {
-      return [toRow(index + 1, JSON.parse(source))];
-    } catch {
-      // The parser's own message quotes the line, which may hold a secret.
-      return [{ line: index + 1, problem: "it is not valid JSON (each task is one object on one line)" }];
-    }
-  });
+    if (!source || COMMENT.test(source)) continue;
+    const value = await parseLine(source);
+    rows.push(value === undefined ? { line: index + 1, problem: NOT_JSON } : toRow(index + 1, value));
+  }
+  return rows;
+}
+
+/** The forgiving parser is much slower, so it gets only the lines that need it. */
+async function parseLine(source: string): Promise<unknown> {
+  try {
+    if (!FINAL_COMMA.test(source)) return JSON.parse(source);
+    const { evaluate, parse } = await import("@humanwhocodes/momoa");
+    return evaluate(parse(source, FORGIVING));
+  } catch {
+    return undefined;
+  }
 }
 
 /** JSON.parse would not say on which line each task starts, and refuses comments and final commas. */
@@ -30,7 +44,7 @@ async function documentRows(path: string, text: string): Promise<Row[]> {
   const { evaluate, parse } = await import("@humanwhocodes/momoa");
   let root: ReturnType<typeof parse>["body"];
   try {
-    root = parse(text, { mode: "jsonc", allowTrailingCommas: true }).body;
+    root = parse(text, FORGIVING).body;
   } catch (error) {
     throw new UsageError(
       `${path} is not valid JSON: ${messageOf(error).replace(/\((\d+):(\d+)\)$/, "(line $1, column $2)")}`,

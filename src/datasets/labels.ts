@@ -12,18 +12,28 @@ const CHINESE_PROSE = /[，；]|\p{sc=Han}{13}/u;
  */
 export function checkAnswersAsLabels(tasks: Task[]): string[] {
   const spellings = new Map<string, string>();
-  for (const { expected_behavior: answer = "", criteria } of tasks) {
-    if (criteria?.length || !LABEL.test(answer) || CHINESE_PROSE.test(answer)) return [];
-    if (!spellings.has(answer.toLowerCase())) spellings.set(answer.toLowerCase(), answer);
+  for (const task of tasks) {
+    const answer = task.expected_behavior ?? "";
+    if (LABEL.test(answer) && !CHINESE_PROSE.test(answer) && !spellings.has(keyOf(task)))
+      spellings.set(keyOf(task), answer);
   }
   if (spellings.size < 2 || spellings.size > Math.min(MAX_LABELS, tasks.length / 2)) return [];
+  if (tasks.some((task) => task.criteria?.length || !spellings.has(keyOf(task)))) return [];
 
   for (const task of tasks) {
-    const label = spellings.get(task.expected_behavior?.toLowerCase() ?? "") ?? "";
+    const label = spellings.get(keyOf(task)) ?? "";
     task.criteria = [
       { id: `${LABEL_PREFIX}${label}`, text: `The answer is exactly "${label}"`, check: { op: "equals", arg: label } },
     ];
     delete task.expected_behavior;
   }
   return [...spellings.values()];
+}
+
+/** One label typed in another case or width, or with a full stop, is still that label. */
+function keyOf({ expected_behavior: answer = "" }: Task): string {
+  return answer
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[.。]$/, "");
 }

@@ -30,14 +30,10 @@ export function tableRows(path: string, text: string, flags: ColumnFlags): Row[]
     .map((line) => toRow(line, header.cells));
 }
 
-/** For the error message: the first row of the commonest shape that has several cells. */
+/** For the error message: the first row with several cells, under the delimiter that divides the most rows. */
 function likeliestHeader(rows: { delimiter: string; named: string[] }[]): string[] {
-  const wide = rows.filter(({ named }) => named.length > 1);
-  const alike = wide.map((row) =>
-    wide.filter(({ delimiter, named }) => delimiter === row.delimiter && named.length <= row.named.length),
-  );
-  const best = alike.find((rowsLikeIt) => rowsLikeIt.length > Math.max(...alike.map(({ length }) => length)) / 2);
-  return (wide[best ? alike.indexOf(best) : 0] ?? rows[0])?.named ?? [];
+  const divided = DELIMITERS.map((one) => rows.filter(({ delimiter, named }) => delimiter === one && named.length > 1));
+  return (divided.sort((a, b) => b.length - a.length)[0]?.[0] ?? rows[0])?.named ?? [];
 }
 
 function toRow({ line, lastLine, cells }: TableLine, headers: string[]): Row {

@@ -7,7 +7,7 @@ import { redact } from "../core/secrets.ts";
 import { SPLIT_NAMES, type Splits, type Task } from "../core/task.ts";
 import { taskSchema } from "../core/task-schema.ts";
 import { readTextFile } from "../core/text-file.ts";
-import { type ColumnFlags, type Columns, findColumns, unclearColumns } from "./columns.ts";
+import { type ColumnFlags, type Columns, findColumns, quoted, unclearColumns } from "./columns.ts";
 import type { Dataset, Pinned } from "./dataset.ts";
 import { readInputFiles } from "./input-files.ts";
 import { jsonRows } from "./json-rows.ts";
@@ -24,6 +24,7 @@ const OWN_FORMAT: Columns = {
   answer: "expected_behavior",
   criteria: [],
   others: {},
+  unused: [],
   isRubric: true,
 };
 
@@ -60,6 +61,7 @@ export async function readTaskFiles(
   options: ReadOptions,
 ): Promise<{ lists: Task[][]; notices: string[] }> {
   const skipped: string[] = [];
+  const ignored = new Set<string>();
   const firstSeen = new Map<string, string>();
   const ids = new Set<string>();
   const lists: Task[][] = [];
@@ -69,6 +71,7 @@ export async function readTaskFiles(
     const rows = await readRows(path, options);
     const columns = columnsOf(path, rows, options);
     const tasks: Task[] = [];
+    if (columns.unused.length > 0) ignored.add(`These columns are not used: ${quoted(columns.unused)}`);
     for (const row of rows) {
       const place = `line ${row.line} of ${basename(path)}`;
       const task = "problem" in row ? row.problem : await toTask(row.fields, columns, options);
@@ -92,19 +95,20 @@ export async function readTaskFiles(
   }
 
   if (ids.size === 0) {
-    throw new UsageError([`No usable task in ${paths.join(", ")}`, ...skipped.slice(0, 3).map(redact)].join(". "), {
+    const causes = skipped.length > 0 ? skipped.slice(0, 3).map(redact).join(". ") : "It is empty, or only a header";
+    throw new UsageError(`No usable task in ${paths.join(", ")}. ${causes}`, {
       hint: 'A task needs a request and what is expected, as in {"task_input": "...", "expected_behavior": "..."}.',
     });
   }
   const labels = mayBeLabels ? checkAnswersAsLabels(lists.flat()) : [];
-  return { lists, notices: [...abridged(skipped, "lines were skipped"), ...labelNotice(labels)] };
+  return { lists, notices: [...abridged(skipped, "lines were skipped"), ...ignored, ...labelNotice(labels)] };
 }
 
 async function readRows(path: string, flags: ColumnFlags): Promise<Row[]> {
   if (/\.(xlsx?|ods|numbers)$/i.test(path)) {
     throw new UsageError(`${path} is a workbook, which cannot be read`, { hint: 'Save the sheet as "CSV UTF-8".' });
   }
-  const text = await readTextFile(path, { maxBytes: MAX_FILE_BYTES });
+  const text = unfenced(await readTextFile(path, { maxBytes: MAX_FILE_BYTES }));
   const isJson = /\.(jsonl?|jsonc|ndjson)$/i.test(path) || (!/\.[ct]sv$/i.test(path) && /^\s*[[{]/.test(text));
   const rows = isJson ? await jsonRows(path, text) : (await import("./table-rows.ts")).tableRows(path, text, flags);
   if (rows.length > MAX_TASKS) {
@@ -115,11 +119,17 @@ async function readRows(path: string, flags: ColumnFlags): Promise<Row[]> {
   return rows;
 }
 
+/** Tasks copied from a chat come inside a code fence. Its lines are left blank, which keeps the line numbers. */
+function unfenced(text: string): string {
+  const bare = text.replace(/^(\s*)```\w*/, "$1");
+  return bare === text ? text : bare.trimEnd().replace(/```$/, "");
+}
+
 function columnsOf(path: string, rows: Row[], flags: ColumnFlags): Columns {
   const headers = new Set<string>();
   for (const row of rows) if ("fields" in row) for (const key of Object.keys(row.fields)) headers.add(key);
   const columns = headers.size > 0 ? findColumns([...headers], flags) : OWN_FORMAT;
-  if (!columns) throw unclearColumns(path, [...headers].map(redact), flags);
+  if (!columns) throw unclearColumns(path, [...headers], flags);
   return columns;
 }
 

@@ -51,6 +51,11 @@ describe("JSON", () => {
     );
   });
 
+  test("JSONL may have a fence, comments and final commas", async () => {
+    const loaded = await load("a.jsonl", '```json\n# Mine\n{"task_input": "a,]", "expected_behavior": "b",},\n```');
+    expect([pairs(loaded), loaded.notices]).toEqual([[["a,]", "b"]], []]);
+  });
+
   test("ids are unique, and the same in any order", async () => {
     const lines = [
       { task_input: "a" },
@@ -124,9 +129,10 @@ describe("tables", () => {
   test.each([
     ["commas", 'Question,Expected Answer\n"A, b\nc",One\nD,Two\n'],
     ["a BOM, CRLF and semicolons", '\uFEFFinput;output\r\n"A, b\r\nc";One\r\nD;Two'],
-    ["tabs and Chinese headers", '編號\t問題\t標準答案\n\t"A, b\nc"\tOne\n2\tD\tTwo\n'],
+    ["tabs and Chinese headers", 'ID\t問題\t標準答案\n\t"A, b\nc"\tOne\n2\tD\tTwo\n'],
     ["a title and blank rows", 'Tests, March\n,\n\nprompt,answer,\n"A, b\nc",One,\n,,\nD,Two,\n'],
     ["spaces after commas", 'answer, question\nOne, "A, b\nc"\nTwo, D\n'],
+    ["a code fence", '```csv\ninput,answer\n"A, b\nc",One\nD,Two\n```\n'],
     ["a repeated header", 'sep=,\ninput,answer\n"A, b\nc",One\ninput,answer\nD,Two\n'],
   ])("%s", async (_, content) => {
     const loaded = await load("a.csv", content);
@@ -147,8 +153,22 @@ describe("tables", () => {
     expect(loaded.notices.map((notice) => notice.match(/line (\d+)/)[1])).toEqual(["4", "5", "7"]);
   });
 
+  test("context and criteria cells are used, and other columns are named", async () => {
+    const { tasks, notices } = await load("a.csv", 'question,context,criteria,owner\nQ,Passage,"Is short\nIs kind",Me');
+    expect(tasks).toMatchObject([
+      { context: [{ role: "user", content: "Passage" }], criteria: [{ text: "Is short" }, { text: "Is kind" }] },
+    ]);
+    expect(notices).toEqual(['These columns are not used: "owner"']);
+  });
+
+  test("a split that groups make uneven is explained", async () => {
+    const rows = numberedTasks(10).map((task) => `${task.task_input},Gives the sum,all`);
+    const { notices } = await load("a.csv", ["input,answer,group", ...rows].join("\n"));
+    expect(notices).toEqual([expect.stringContaining("The holdout has 0 of 10")]);
+  });
+
   const tickets = `Tickets\ntext;category\n${numberedTasks(20)
-    .map((task, n) => `${task.task_input};${["refund", "lost_card", "Refund", "lost_card"][n % 4]}\n`)
+    .map((task, n) => `${task.task_input};${["refund", "lost_card", "Refund.", "lost_card"][n % 4]}\n`)
     .join("")}`;
 
   test("unclear or misnamed columns list the headers and name the flags", async () => {
