@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CallFailed } from "../core/errors.ts";
+import type { Emit } from "../core/events.ts";
 import { digest } from "../core/hash.ts";
 import { redact } from "../core/secrets.ts";
 import { languageOf } from "../core/similarity.ts";
@@ -60,7 +61,7 @@ function instructions(language: string, hasGoal: boolean, withTools: boolean): s
 export async function designTasks(
   skill: Skill,
   writer: Model,
-  { seed, goal }: { seed: number; goal?: string },
+  { seed, goal, emit }: { seed: number; goal?: string; emit: Emit },
 ): Promise<Design> {
   const body = redact(`# ${skill.name}\n${skill.description}\n\n${skill.text.slice(skill.bodyStart).trim()}`);
   const language = languageOf(body);
@@ -77,8 +78,13 @@ export async function designTasks(
     });
   const reply = await askWith(DESIGN_EXCERPT_CHARS).catch((error: unknown) => {
     const tooLong = error instanceof CallFailed && error.reason === "too-long";
-    if (tooLong && body.length > SHORT_EXCERPT_CHARS) return askWith(SHORT_EXCERPT_CHARS);
-    throw error;
+    if (!tooLong || body.length <= SHORT_EXCERPT_CHARS) throw error;
+    const part = `its first ${SHORT_EXCERPT_CHARS.toLocaleString("en")} characters`;
+    emit({
+      type: "notice",
+      message: `The skill is too long for the model that writes tasks, so they are planned from ${part}`,
+    });
+    return askWith(SHORT_EXCERPT_CHARS);
   });
 
   const tools = new Map((reply.tools ?? []).map(toFixture).map((fixture) => [fixture.name, fixture]));
