@@ -20,7 +20,7 @@ export async function openEmbeddedModel(watch: Watch): Promise<EmbeddedModel> {
     return { id: EMBEDDED_MODEL, ...serveChat(await loadModel(runtime, weights)) };
   } catch (cause) {
     throw new ProviderError(`Could not load the local model: ${messageOf(cause)}`, {
-      hint: `It needs 4 GB of free memory. If its files are damaged, delete ${dirname(weights)} and run again. ${USE_A_SERVER}`,
+      hint: `It needs 3 GB of free memory. If its files are damaged, delete ${dirname(weights)} and run again. ${USE_A_SERVER}`,
       cause,
     });
   }

@@ -30,7 +30,7 @@ interface Runtime {
 
 interface Llama {
   cpuMathCores: number;
-  loadModel(options: { modelPath: string }): Promise<Model>;
+  loadModel(options: { modelPath: string; useMmap: boolean }): Promise<Model>;
   createGrammar(options: { grammar: string }): Promise<unknown>;
   dispose(): Promise<void>;
 }
@@ -54,16 +54,20 @@ const BATCH_TOKENS = 128;
 
 export async function loadModel(runtimePath: string, modelPath: string): Promise<LanguageModel> {
   const runtime: Runtime = await import(pathToFileURL(runtimePath).href);
+  const gpu = process.platform === "darwin" && process.arch === "arm64" ? "metal" : false;
   const llama = await runtime.getLlama({
-    gpu: process.platform === "darwin" && process.arch === "arm64" ? "metal" : false,
+    gpu,
     build: "never",
     logLevel: "disabled",
     progressLogs: false,
   });
-  const model = await llama.loadModel({ modelPath });
+  // The weights are repacked for the CPU as they load, so a mapped file would be a second copy in memory.
+  const model = await llama.loadModel({ modelPath, useMmap: false });
   const context = await model.createContext({
     contextSize: CONTEXT_TOKENS,
     batchSize: BATCH_TOKENS,
+    // On a CPU it reads a long prompt faster, but writes at half the speed after it.
+    flashAttention: gpu !== false,
     threads: Math.min(llama.cpuMathCores, availableParallelism()),
   });
   const sequence = context.getSequence();

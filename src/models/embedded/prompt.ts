@@ -9,6 +9,7 @@ interface Turn {
 
 /** What the publisher's chat template says when a conversation has no system message. */
 const DEFAULT_SYSTEM = "You are a helpful AI assistant named SmolLM, trained by Hugging Face";
+const GO_ON = "Use this to answer my request.";
 
 /** The conversation in ChatML, ready for the assistant's turn. Only the markers are read as special tokens. */
 export function promptTokens(model: LanguageModel, messages: ChatMessage[], tools: ToolSpec[]): number[] {
@@ -23,7 +24,8 @@ export function promptTokens(model: LanguageModel, messages: ChatMessage[], tool
 }
 
 function turnOf(message: ChatMessage): Turn {
-  if (message.role === "tool") return { role: "user", content: `<tool_response>${message.content}</tool_response>` };
+  // The model was trained on no format for tool results, and echoes a tagged one.
+  if (message.role === "tool") return { role: "user", content: `The tool returned:\n${message.content}\n\n${GO_ON}` };
   const calls = message.role === "assistant" && message.toolCalls?.length ? writeToolCalls(message.toolCalls) : "";
   return { role: message.role, content: message.content + calls };
 }

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { messageOf, ProviderError } from "../../core/errors.ts";
+import { runProcess } from "../../core/process.ts";
 import { saveJson } from "../../core/storage.ts";
 import { buildOnce, cachePath, type Watch } from "./cache.ts";
 
 const VERSION = "3.22.3";
+const INSTALL_SECONDS = 1800;
 
 /** The prebuilt llama.cpp for each system. The CUDA and Vulkan builds, hundreds of megabytes, are left out. */
 const BINARIES: Record<string, string> = {
@@ -43,13 +45,12 @@ async function install(folder: string, binary: string, { emit, signal }: Watch):
   const dependencies = { "node-llama-cpp": VERSION, [`@node-llama-cpp/${binary}`]: VERSION };
   await saveJson(join(folder, "package.json"), { private: true, dependencies });
   const env = Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name) || REGISTRY_SETTING.test(name));
-  const { execa } = await import("execa");
   const flags = ["--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund", "--loglevel=error"];
-  await execa("npm", ["install", "--prefix", folder, ...flags], {
+  const { failure, stderr } = await runProcess(["npm", "install", "--prefix", folder, ...flags], {
     cwd: folder,
     env: Object.fromEntries(env),
-    extendEnv: false,
-    stdin: "ignore",
-    cancelSignal: signal,
+    timeoutSeconds: INSTALL_SECONDS,
+    signal,
   });
+  if (failure) throw new Error(`npm ${failure.message}\n${stderr}`.trim());
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { digest } from "../../core/hash.ts";
-import type { ToolCall, ToolSpec } from "../chat.ts";
+import type { ChatMessage, ToolCall, ToolSpec } from "../chat.ts";
+
+const OPENING_TAG = "<tool_call>";
 
 const callsSchema = z.array(z.object({ name: z.string(), arguments: z.record(z.string(), z.unknown()).default({}) }));
 
@@ -24,18 +25,25 @@ The example format is as follows. Please make sure the parameter type is correct
 
 export function writeToolCalls(calls: ToolCall[]): string {
   const written = calls.map((call) => `{"name": ${JSON.stringify(call.name)}, "arguments": ${call.arguments}}`);
-  return `<tool_call>[${written.join(", ")}]</tool_call>`;
+  return `${OPENING_TAG}[${written.join(", ")}]</tool_call>`;
 }
 
-/** The calls in a reply; none when it holds no well-formed list. `salt` keeps ids apart within a conversation. */
-export function readToolCalls(reply: string, salt: string): ToolCall[] {
-  const list = /<tool_call>(.*)<\/tool_call>/s.exec(reply)?.[1] ?? "[]";
+export function mayBeToolCalls(replySoFar: string): boolean {
+  return OPENING_TAG.startsWith(replySoFar.trimStart().slice(0, OPENING_TAG.length));
+}
+
+/** A reply's calls, less those already made in the conversation: after a result, the model tends to ask for it again. */
+export function newToolCalls(reply: string, conversation: ChatMessage[]): ToolCall[] {
+  const made = conversation.flatMap((message) => (message.role === "assistant" && message.toolCalls) || []);
+  return readCalls(reply)
+    .map(({ name, arguments: values }) => ({ name, arguments: JSON.stringify(values) }))
+    .filter((call) => !made.some((earlier) => earlier.name === call.name && earlier.arguments === call.arguments))
+    .map((call, index) => ({ id: `call_${made.length + index + 1}`, ...call }));
+}
+
+function readCalls(reply: string): z.infer<typeof callsSchema> {
   try {
-    return callsSchema.parse(JSON.parse(list)).map((call, index) => ({
-      id: `call_${digest(salt, index)}`,
-      name: call.name,
-      arguments: JSON.stringify(call.arguments),
-    }));
+    return callsSchema.parse(JSON.parse(/<tool_call>(.*)<\/tool_call>/s.exec(reply)?.[1] ?? "[]"));
   } catch {
     return [];
   }
