@@ -5,6 +5,8 @@ export interface ToolUse {
   arguments: Record<string, unknown>;
   /** Undefined when no result was recorded. */
   result: string | undefined;
+  /** The address that the call asked for; when one of several failed, that one. */
+  url?: string;
   /** What went wrong, when the call failed. */
   error?: string;
   seconds?: number;
@@ -37,16 +39,20 @@ export interface Conversation {
   /** The host's own id. */
   id: string;
   path: string;
+  /** Where it starts, in a file that holds one conversation a line. */
+  line?: number;
   /** The id of the scheduled job that this run belongs to. */
   job?: string;
   turns: Turn[];
 }
 
-/** A turn without its bulk, as the index keeps it. All text is redacted. */
+export type ToolSummary = Pick<ToolUse, "name" | "url" | "error">;
+
+/** A turn without its bulk, as the index keeps it. All text is redacted, and a long request is cut. */
 export interface TurnSummary extends Omit<Turn, "tools" | "answer"> {
-  /** The start of the answer. */
+  /** The start of the answer, and its last line when that is as short as a marker such as [SILENT]. */
   answer: string;
-  tools: { name: string; url?: string; error?: string }[];
+  tools: ToolSummary[];
 }
 
 export interface ConversationSummary extends Omit<Conversation, "turns"> {
@@ -55,5 +61,6 @@ export interface ConversationSummary extends Omit<Conversation, "turns"> {
 
 export interface Skipped {
   path: string;
+  /** Starts with the line or row, when only one record was lost. It never quotes the content. */
   reason: string;
 }

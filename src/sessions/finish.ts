@@ -1,0 +1,76 @@
+import { redact, redactDeep } from "../core/secrets.ts";
+import type { Conversation, ConversationSummary, ToolSummary, ToolUse, Turn, TurnSummary } from "./conversation.ts";
+import { isCorrection } from "./corrections.ts";
+import type { RawConversation } from "./format.ts";
+import { shortened } from "./text.ts";
+import type { RawTurn } from "./transcript.ts";
+
+/** In characters. */
+const LIMITS = { request: 1000, answer: 160, marker: 12, error: 200, url: 300, name: 200, result: 50_000 };
+
+/** Redacted first, so that a cut never leaves half a secret. */
+const safe = (text: string, limit: number): string => shortened(redact(text), limit);
+
+const safeName = (name: string): string => (/^[A-Za-z_]{1,19}$/.test(name) ? name : safe(name, LIMITS.name));
+
+function answerStart(answer: string): string {
+  const text = redact(answer);
+  const lastLine = text.slice(text.lastIndexOf("\n"));
+  const marker = text.length > LIMITS.answer && lastLine.startsWith("\n") && lastLine.length <= LIMITS.marker;
+  return shortened(text, LIMITS.answer) + (marker ? lastLine : "");
+}
+
+function toolSummary({ name, url, error }: ToolUse): ToolSummary {
+  const summary: ToolSummary = { name: safeName(name) };
+  if (url) summary.url = safe(url, LIMITS.url);
+  if (error) summary.error = safe(error, LIMITS.error);
+  return summary;
+}
+
+function fullTool(tool: ToolUse): ToolUse {
+  const result = tool.result === undefined ? undefined : safe(tool.result, LIMITS.result);
+  return { ...toolSummary(tool), arguments: redactDeep(tool.arguments), result, seconds: tool.seconds };
+}
+
+type Bulk = "request" | "answer" | "tools";
+
+function finished<T>(turns: RawTurn[], bulk: (turn: RawTurn) => T): (Omit<Turn, Bulk> & T)[] {
+  let humanTurns = 0;
+  return turns.map((turn) => {
+    const number = turn.human ? ++humanTurns : 0;
+    return {
+      number,
+      skills: turn.skills.map(safeName),
+      correction: number > 1 && isCorrection(turn.request),
+      copy: false,
+      at: turn.at,
+      seconds: turn.seconds,
+      failure: turn.failure && { kind: turn.failure.kind, message: safe(turn.failure.message, LIMITS.error) },
+      ...bulk(turn),
+    };
+  });
+}
+
+export const safeId = (id: string): string => safe(id, LIMITS.name);
+
+function heading({ host, id, line, job }: RawConversation): Omit<Conversation, "turns" | "path"> {
+  return { host, id: safeId(id), line, job: job && safeId(job) };
+}
+
+export function summaryOf(conversation: RawConversation): Omit<ConversationSummary, "path"> {
+  const turns: TurnSummary[] = finished(conversation.turns, ({ request, answer, tools }) => ({
+    request: safe(request, LIMITS.request),
+    answer: answerStart(answer),
+    tools: tools.map(toolSummary),
+  }));
+  return { ...heading(conversation), turns };
+}
+
+export function inFull(conversation: RawConversation): Omit<Conversation, "path"> {
+  const turns: Turn[] = finished(conversation.turns, ({ request, answer, tools }) => ({
+    request: redact(request),
+    answer: redact(answer),
+    tools: tools.map(fullTool),
+  }));
+  return { ...heading(conversation), turns };
+}
