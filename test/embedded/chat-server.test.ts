@@ -100,6 +100,7 @@ test("reads a tool call, and answers from its result instead of repeating it", a
   ];
   expect(await complete({ ...first, messages })).toMatchObject({ text: "Warm.", toolCalls: [] });
   expect(seen.prompts.at(-1)).toContain("31 degrees");
+  expect(seen.prompts.at(-1)).not.toContain("<tool_call>");
 });
 
 test.each(["<tool_call>[]</tool_call>", "<tool_call>[{oops</tool_call>", "No tool fits. ".repeat(20)])(

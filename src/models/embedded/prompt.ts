@@ -15,12 +15,18 @@ const GO_ON = "Use this to answer my request.";
 export function promptTokens(model: LanguageModel, messages: ChatMessage[], tools: ToolSpec[]): number[] {
   const start = model.marker("<|im_start|>");
   const end = [...model.marker("<|im_end|>"), ...model.tokenize("\n")];
-  const turns = withSystemTurn(messages.map(turnOf), tools);
+  const turns = withSystemTurn((tools.length ? messages : messages.flatMap(withoutCalls)).map(turnOf), tools);
   return [
     ...turns.flatMap(({ role, content }) => [...start, ...model.tokenize(`${role}\n${content}`), ...end]),
     ...start,
     ...model.tokenize("assistant\n"),
   ];
+}
+
+/** A model that sees its earlier calls writes another one, even when no tools are on offer. */
+function withoutCalls(message: ChatMessage): ChatMessage[] {
+  if (message.role !== "assistant") return [message];
+  return message.content ? [{ role: "assistant", content: message.content }] : [];
 }
 
 function turnOf(message: ChatMessage): Turn {
