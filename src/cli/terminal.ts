@@ -1,9 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-
-/** Skills, tasks and models can hold escape codes and direction marks; on a terminal they must stay inert. */
-export function inert(text: string): string {
-  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, "");
-}
+import { inert } from "../core/inert.ts";
 
 /** The command's result. */
 export function printLines(lines: string[]): void {

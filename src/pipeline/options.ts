@@ -39,11 +39,24 @@ export interface EvolveOptions extends SharedOptions {
 }
 
 export const DEFAULTS = {
-  evalSource: "synthetic",
-  optimizer: "edits",
+  optimizer: "edits" as OptimizerName,
   tasks: 60,
   seed: 0,
   maxCost: 2,
   maxCalls: 1000,
   agentTimeout: 300,
-} as const satisfies SharedOptions;
+};
+
+/** A run's options with every default filled in. */
+export type RunSettings = EvolveOptions & typeof DEFAULTS & { evalSource: EvalSource };
+
+export function withDefaults(options: EvolveOptions): RunSettings {
+  const given: EvolveOptions = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+  return {
+    ...DEFAULTS,
+    // Naming a dataset means using it.
+    evalSource: options.datasetPath ? "golden" : "synthetic",
+    ...given,
+    goal: options.goal === "quality" ? undefined : options.goal,
+  };
+}

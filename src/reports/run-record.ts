@@ -1,7 +1,8 @@
 import type { SplitName } from "../core/task.ts";
 import type { Role, Usage } from "../models/chat.ts";
 import type { Comparison } from "../scoring/comparison.ts";
-import type { Rollout, Scored } from "../scoring/evaluate.ts";
+import type { Attempt, Rollout, Scored } from "../scoring/evaluate.ts";
+import type { Tally } from "../scoring/tally.ts";
 import type { Edit, Fault, Skill } from "../skills/skill.ts";
 
 export const VERDICTS = ["improved", "unproven", "unchanged", "regressed", "invalid"] as const;
@@ -9,11 +10,6 @@ export type Verdict = (typeof VERDICTS)[number];
 
 export const EVAL_SOURCES = ["synthetic", "golden", "sessiondb"] as const;
 export type EvalSource = (typeof EVAL_SOURCES)[number];
-
-export interface Tally {
-  met: number;
-  of: number;
-}
 
 /** How an edit's own criteria fared on training tasks, without it and with it. */
 export interface Evidence {
@@ -53,9 +49,9 @@ export interface RunRecord {
   optimizer: string;
   runner: string;
   models: Record<Role, string>;
-  dataset: { source: EvalSource; path: string; sizes: Record<SplitName, number>; private: boolean };
+  dataset: { source: EvalSource; path: string; sizes: Record<SplitName, number>; private: boolean; judged: boolean };
   search: { rounds: number; stopped: string; trainScore: number | null };
-  /** The edits in `evolvedText`; for a rewrite, its one entry holds the reasons and no replacement. */
+  /** The edits in `evolvedText`; none for a rewrite. */
   kept: KeptEdit[];
   rejected: RejectedEdit[];
   baselineFaults: Fault[];
@@ -63,7 +59,7 @@ export interface RunRecord {
   faults: Fault[];
   holdout: Holdout | null;
   /** Every answer graded before the holdout. */
-  searchRollouts: { sample: string; candidate: string; rollout: Rollout }[];
+  searchRollouts: { attempt: Attempt; rollout: Rollout }[];
   /** `used` includes replies from the cache; `paid` is what this run sent. */
   usage: { used: Usage; paid: Usage };
   notices: string[];

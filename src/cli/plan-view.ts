@@ -1,0 +1,42 @@
+import { estimateTokens } from "../core/tokens.ts";
+import { sizesOf } from "../datasets/task-plan.ts";
+import { shapeOf } from "../pipeline/estimate.ts";
+import type { Plan } from "../pipeline/plan.ts";
+import { counted, dollars, score } from "../reports/format.ts";
+
+export function planLines(plan: Plan): string[] {
+  const { skill, settings, models, tasks, estimate } = plan;
+  const { train, val, holdout } = sizesOf(tasks);
+  const judge = shapeOf(tasks).judgedCriteria > 0 ? models.judge : "code checks";
+  const cost = estimate.cost === null ? "price unknown" : `about ${dollars(estimate.cost)}`;
+  const cap = `${dollars(settings.maxCost)} and ${counted(settings.maxCalls, "call")}`;
+  return [
+    `Skill     ${skill.name} (${skill.path}, about ${counted(estimateTokens(skill.text), "token")})`,
+    `Tasks     ${settings.evalSource}: ${train} train, ${val} val, ${holdout} holdout, ${"splits" in tasks ? "from" : "to be written to"} ${tasks.path}`,
+    ...(plan.detectableGain === null
+      ? []
+      : [`Holdout   should detect a true gain of ${score(plan.detectableGain)} or more`]),
+    `Models    ${models.optimizer} proposes (${settings.optimizer}), ${models.eval} answers, graded by ${judge}`,
+    `Estimate  ${cost}, ${counted(estimate.calls, "call")}, ${counted(estimate.tokens, "token")}`,
+    `Cap       ${cap}${estimate.overCap ? "; the estimate is over the cap, so the run will shrink to fit" : ""}`,
+    ...plan.baselineFaults.map(({ message, line }) => `Fault     ${line ? `line ${line}: ` : ""}${message}`),
+    ...plan.notices.map((notice) => `Notice    ${notice}`),
+  ];
+}
+
+export function planJson(plan: Plan): Record<string, unknown> {
+  const { skill, settings, tasks, estimate } = plan;
+  return {
+    dry_run: true,
+    skill_name: skill.name,
+    skill_path: skill.path,
+    optimizer: settings.optimizer,
+    models: plan.models,
+    tasks: { source: settings.evalSource, path: tasks.path, ready: "splits" in tasks, ...sizesOf(tasks) },
+    detectable_gain: plan.detectableGain,
+    estimate: { cost_usd: estimate.cost, calls: estimate.calls, tokens: estimate.tokens, over_cap: estimate.overCap },
+    cap: { cost_usd: settings.maxCost, calls: settings.maxCalls },
+    faults: plan.baselineFaults,
+    notices: plan.notices,
+  };
+}

@@ -1,0 +1,52 @@
+import { type CallFailed, ProviderError } from "../core/errors.ts";
+import type { Emit } from "../core/events.ts";
+import type { Task } from "../core/task.ts";
+import type { Model } from "../models/chat.ts";
+import type { KeptEdit, RejectedEdit } from "../reports/run-record.ts";
+import type { Evaluate } from "../scoring/evaluate.ts";
+import type { Fault, Skill } from "../skills/skill.ts";
+
+/** All that an optimizer is given. The holdout is not here, so no optimizer can see it. */
+export interface Search {
+  skill: Skill;
+  train: Task[];
+  val: Task[];
+  seed: number;
+  iterations: number | undefined;
+  goal: string | undefined;
+  /** What earlier runs tried on this text and rejected. */
+  rejectedBefore: RejectedEdit[];
+  proposer: Model;
+  /** Rejects with CapReached, before paying, when the attempts do not fit in `room`. */
+  evaluate: Evaluate;
+  /** How many more answers the search can afford. */
+  room(): number;
+  faultsOf(candidateText: string): Fault[];
+  emit: Emit;
+}
+
+export interface Candidate {
+  text: string;
+  kept: KeptEdit[];
+}
+
+export interface SearchResult {
+  /** Changed texts for the validation tasks to choose among; none when nothing helped. */
+  finalists: Candidate[];
+  rejected: RejectedEdit[];
+  rounds: number;
+  /** Why the search ended, as a clause: "the cap left no room for more". */
+  stopped: string;
+}
+
+export type Optimizer = (search: Search) => Promise<SearchResult>;
+
+export const OUT_OF_ROOM = "the cap left no room for more";
+
+/** A proposer that never gave a usable reply says nothing about the skill, so the run has no verdict. */
+export function proposerFailed(cause: CallFailed | undefined): ProviderError {
+  return new ProviderError(`The optimizer model gave no usable proposal. ${cause?.message ?? ""}`, {
+    hint: "Try again with another --optimizer-model; the answers already paid for are kept.",
+    cause,
+  });
+}

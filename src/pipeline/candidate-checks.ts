@@ -1,0 +1,30 @@
+import { criteriaOf, type Task } from "../core/task.ts";
+import { describeCriterion } from "../scoring/grade.ts";
+import { requestInContext } from "../scoring/request.ts";
+import { candidateFaults } from "../skills/constraints.ts";
+import type { Fault, Skill } from "../skills/skill.ts";
+import type { RunSettings } from "./options.ts";
+
+/** The constraints for one run. `tasks` are those the search may see: a holdout task must not steer it, even by a refusal. */
+export function constraintsFor(skill: Skill, tasks: Task[], goal: string | undefined): (text: string) => Fault[] {
+  const toolResults = (task: Task): string[] =>
+    (task.tools ?? []).flatMap((tool) => tool.calls.map((call) => call.result));
+  const context = {
+    taskTexts: tasks.map((task) => [requestInContext(task), ...toolResults(task)].join("\n")),
+    userTexts: [goal ?? "", ...tasks.flatMap((task) => [task.task_input, ...criteriaOf(task).map(describeCriterion)])],
+  };
+  return (text) => candidateFaults(skill, text, context);
+}
+
+export async function gateFaults(
+  skill: Skill,
+  text: string,
+  settings: RunSettings,
+  signal: AbortSignal,
+): Promise<Fault[]> {
+  const { runGate } = await import("../scoring/gate.ts");
+  const results = await runGate(skill, text, { ...settings, signal });
+  return results
+    .filter(({ passed }) => !passed)
+    .map(({ command, output }) => ({ rule: "gate", message: `${command} failed:\n${output}` }));
+}

@@ -1,0 +1,112 @@
+import { criteriaOf, type Task } from "../core/task.ts";
+import { estimateTokens } from "../core/tokens.ts";
+import { sizesOf, type TaskPlan, type Workload } from "../datasets/task-plan.ts";
+import type { Role } from "../models/chat.ts";
+import type { Price } from "../models/prices.ts";
+import { mean, sum } from "../scoring/statistics.ts";
+import type { Skill } from "../skills/skill.ts";
+import { answersIn, designHoldout, MOST_VAL_TASKS, type Spend } from "./allowance.ts";
+import type { RunSettings } from "./options.ts";
+
+export type Prices = Record<Role, Price | null>;
+
+/** What a run should take if no cap gets in its way. */
+export interface Estimate extends Spend {
+  tokens: number;
+  overCap: boolean;
+}
+
+/** A typical task of the dataset. */
+export interface TaskShape {
+  requestTokens: number;
+  toolTokens: number;
+  /** Model calls to get one answer. */
+  turns: number;
+  criteria: number;
+  judgedCriteria: number;
+}
+
+type Item = Workload & { role: Role };
+
+const ANSWER_TOKENS = 350;
+const TYPICAL_ROUNDS = { edits: 3, gepa: 10 };
+const SHAPE_SAMPLE = 50;
+
+export function shapeOf(plan: TaskPlan): TaskShape {
+  if (!("splits" in plan)) {
+    return {
+      requestTokens: 120,
+      toolTokens: plan.usesTools ? 700 : 0,
+      turns: plan.usesTools ? 2.5 : 1,
+      criteria: 5,
+      judgedCriteria: 5,
+    };
+  }
+  const tasks = Object.values(plan.splits).flatMap((split) => split.slice(0, SHAPE_SAMPLE));
+  const typical = (measure: (task: Task) => number): number => mean(tasks.map(measure)) ?? 0;
+  return {
+    requestTokens: typical((task) => estimateTokens(JSON.stringify([task.task_input, task.context, task.files]))),
+    toolTokens: typical((task) => (task.tools?.length ? estimateTokens(JSON.stringify(task.tools)) : 0)),
+    turns: typical((task) => (task.tools?.length ? 2.5 : 1)),
+    criteria: typical((task) => criteriaOf(task).length),
+    judgedCriteria: typical((task) => criteriaOf(task).filter(({ check }) => !check).length),
+  };
+}
+
+function answerItems(skill: Skill, shape: TaskShape, count: number): Item[] {
+  const material = shape.requestTokens + shape.toolTokens;
+  const calls = count * shape.turns;
+  const answering: Item = {
+    role: "eval",
+    calls,
+    promptTokens: calls * (estimateTokens(skill.text) + material),
+    completionTokens: count * ANSWER_TOKENS,
+  };
+  if (shape.judgedCriteria === 0) return [answering];
+  const promptTokens = count * (200 + material + ANSWER_TOKENS + 25 * shape.judgedCriteria);
+  return [
+    answering,
+    { role: "judge", calls: count, promptTokens, completionTokens: count * 40 * shape.judgedCriteria },
+  ];
+}
+
+function total(items: Item[], prices: Prices): Spend & { tokens: number } {
+  const costs = items.map((item) => {
+    const price = prices[item.role];
+    return price && item.promptTokens * price.prompt + item.completionTokens * price.completion;
+  });
+  return {
+    calls: sum(items.map((item) => item.calls)),
+    tokens: Math.round(sum(items.map((item) => item.promptTokens + item.completionTokens))),
+    cost: costs.every((cost) => cost !== null) ? sum(costs) : null,
+  };
+}
+
+/** One graded answer, until the run has measured its own. */
+export const estimateAnswer = (skill: Skill, tasks: TaskPlan, prices: Prices): Spend =>
+  total(answerItems(skill, shapeOf(tasks), 1), prices);
+
+export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings, prices: Prices): Estimate {
+  const sizes = sizesOf(tasks);
+  const rounds = Math.min(settings.iterations ?? Number.POSITIVE_INFINITY, TYPICAL_ROUNDS[settings.optimizer]);
+  const search = Math.min(sizes.train, 16) * (1 + 2 * rounds) + 2 * Math.min(sizes.val, MOST_VAL_TASKS);
+  const holdout = answersIn(designHoldout(Number.POSITIVE_INFINITY, sizes.holdout));
+  const skillTokens = estimateTokens(skill.text);
+  const items: Item[] = [
+    ...("workload" in tasks ? [{ role: "writer" as const, ...tasks.workload }] : []),
+    ...answerItems(skill, shapeOf(tasks), search + holdout),
+    {
+      role: "optimizer",
+      calls: rounds,
+      promptTokens: rounds * (skillTokens + 3000),
+      completionTokens: rounds * (1500 + (settings.optimizer === "gepa" ? skillTokens : 0)),
+    },
+  ];
+  const { calls, tokens, cost } = total(items, prices);
+  return {
+    calls: Math.ceil(calls),
+    tokens,
+    cost,
+    overCap: calls > settings.maxCalls || (cost ?? 0) > settings.maxCost,
+  };
+}

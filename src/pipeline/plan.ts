@@ -1,0 +1,96 @@
+import { UsageError } from "../core/errors.ts";
+import { type Workspace, workspaceAt } from "../core/workspace.ts";
+import { sizesOf, type TaskPlan } from "../datasets/task-plan.ts";
+import { candidatesJudged, pinnedTasks, runsOf } from "../memory/history.ts";
+import { readJournal } from "../memory/journal.ts";
+import type { RunEvent } from "../memory/journal-events.ts";
+import type { Role } from "../models/chat.ts";
+import { knownPrices } from "../models/prices.ts";
+import { modelIds } from "../models/settings.ts";
+import { detectableGain, fewestTasksToProve } from "../scoring/statistics.ts";
+import { baselineFaults, refuseCredentials } from "../skills/constraints.ts";
+import { findSkill } from "../skills/find.ts";
+import { loadPromptFile } from "../skills/load.ts";
+import type { Fault, Skill } from "../skills/skill.ts";
+import { designHoldout } from "./allowance.ts";
+import { type Estimate, estimateRun, shapeOf } from "./estimate.ts";
+import { type EvolveOptions, type RunSettings, withDefaults } from "./options.ts";
+import { planTasks } from "./task-source.ts";
+
+const FEWEST = { train: 2, holdout: 2 };
+
+/** What a run will do. Making it needs no key and no network, and costs nothing. */
+export interface Plan {
+  skill: Skill;
+  workspace: Workspace;
+  settings: RunSettings;
+  models: Record<Role, string>;
+  tasks: TaskPlan;
+  /** The skill's earlier runs, oldest first. */
+  history: RunEvent[];
+  baselineFaults: Fault[];
+  estimate: Estimate;
+  /** The smallest true gain that the holdout should detect; null when it is too small to prove any. */
+  detectableGain: number | null;
+  notices: string[];
+}
+
+export function findTarget(options: EvolveOptions): Promise<Skill> {
+  if (options.skill !== undefined && options.file === undefined) return findSkill(options.skill, options);
+  if (options.file !== undefined && options.skill === undefined) return loadPromptFile(options.file);
+  throw new UsageError("Name one thing to evolve.", {
+    hint: "Pass --skill NAME, --file PATH or --audit-all; --help has examples.",
+  });
+}
+
+export function refuseTooFewTasks(tasks: TaskPlan): void {
+  const { train, val, holdout } = sizesOf(tasks);
+  if (train >= FEWEST.train && holdout >= FEWEST.holdout) return;
+  const problem = `Too few tasks in ${tasks.path}: ${train} to train on, ${val} to validate and ${holdout} held out.`;
+  throw new UsageError([problem, ...tasks.notices].join("\n"), {
+    hint: "Proving a gain takes at least 15 different tasks, and 60 is better. Add some, or use --eval-source synthetic.",
+  });
+}
+
+async function checkCommands(skill: Skill, settings: RunSettings): Promise<void> {
+  if (settings.gateCommand || settings.runTests)
+    (await import("../scoring/gate.ts")).checkGateSettings(skill, settings);
+  if (settings.agent) (await import("../scoring/command-runner.ts")).checkAgent(settings.agent);
+}
+
+export async function planFor(skill: Skill, options: EvolveOptions): Promise<Plan> {
+  const settings = withDefaults(options);
+  const workspace = workspaceAt(settings.workspace);
+  refuseCredentials(skill);
+  await checkCommands(skill, settings);
+  const history = runsOf(await readJournal(workspace), skill);
+  const tasks = await planTasks({ skill, workspace, settings, pinned: pinnedTasks(history) });
+  refuseTooFewTasks(tasks);
+
+  const holdout = designHoldout(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout);
+  const comparisons = 1 + ("splits" in tasks ? candidatesJudged(history, tasks.splits.holdout) : 0);
+  const gain = detectableGain(holdout.tasks, holdout.repeats * shapeOf(tasks).criteria, comparisons);
+  const tooFew = `Too few holdout tasks: ${holdout.tasks} cannot prove any gain, which takes at least ${fewestTasksToProve(comparisons)}. The best verdict is "unproven".`;
+  return {
+    skill,
+    workspace,
+    settings,
+    models: modelIds(settings),
+    tasks,
+    history,
+    baselineFaults: baselineFaults(skill),
+    estimate: estimateRun(skill, tasks, settings, await knownPrices(settings, workspace.cache)),
+    detectableGain: gain,
+    notices: [
+      ...tasks.notices,
+      ...(gain === null ? [tooFew] : []),
+      ...(skill.ownedByHost
+        ? [`Its host owns this skill (${skill.ownedByHost}), so merge into a copy of your own.`]
+        : []),
+    ],
+  };
+}
+
+export async function planEvolve(options: EvolveOptions): Promise<Plan> {
+  return planFor(await findTarget(options), options);
+}

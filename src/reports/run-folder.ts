@@ -1,0 +1,81 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { digest } from "../core/hash.ts";
+import { redact, redactDeep } from "../core/secrets.ts";
+import { makePrivateFolder, saveFile, saveJson } from "../core/storage.ts";
+import { folderName, type Workspace } from "../core/workspace.ts";
+import { isScored, type Rollout } from "../scoring/evaluate.ts";
+import { makePatch } from "../skills/patch.ts";
+import { timestamp } from "./format.ts";
+import { metricsOf } from "./metrics.ts";
+import { isFailed, type RunRecord } from "./run-record.ts";
+import { runReport } from "./run-report.ts";
+
+export interface RunFiles {
+  folder: string;
+  report: string;
+  evolved: string;
+  patch: string;
+  /** The folder in which `git apply` takes the patch. */
+  apply_in: string;
+}
+
+/** Creating the folder is what claims its name, so two runs in one second never share one. */
+async function claimFolder(parent: string, name: string, mode: number): Promise<string> {
+  await mkdir(parent, { recursive: true });
+  for (let clash = 1; ; clash++) {
+    const folder = join(parent, clash === 1 ? name : `${name}_${clash}`);
+    try {
+      await mkdir(folder, { mode });
+      return folder;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    }
+  }
+}
+
+function gradedLine(split: string, version: string, rollout: Rollout): string {
+  const outcome = isScored(rollout)
+    ? { score: rollout.score, answer: rollout.answer.text, tool_calls: rollout.answer.steps, grades: rollout.grades }
+    : { score: null, unscored: rollout.reason };
+  return `${JSON.stringify(redactDeep({ split, version, task: rollout.task.id, task_input: rollout.task.task_input, ...outcome }))}\n`;
+}
+
+function gradedOutputs({ skill, evolvedText, searchRollouts, holdout }: RunRecord): string {
+  const versionOf = (text: string | null): string =>
+    text === skill.text ? "baseline" : text === evolvedText ? "evolved" : `trial-${digest(text).slice(0, 6)}`;
+  const { baseline = [], candidate = [], noSkill = [] } = holdout?.arms ?? {};
+  return [
+    ...searchRollouts.map(({ attempt, rollout }) =>
+      gradedLine(attempt.sample.replace(/\/.*/, ""), versionOf(attempt.skillText), rollout),
+    ),
+    ...Object.entries({ baseline, evolved: candidate, "no-skill": noSkill }).flatMap(([version, arm]) =>
+      arm.map((rollout) => gradedLine("holdout", version, rollout)),
+    ),
+  ].join("");
+}
+
+/** The evolved file is written last, so a folder that has one is complete. */
+export async function writeRunFolder(workspace: Workspace, record: RunRecord): Promise<RunFiles> {
+  const isPrivate = record.dataset.private;
+  const parent = join(workspace.output, folderName(record.skill.name));
+  const folder = await claimFolder(parent, timestamp(record.startedAt), isPrivate ? 0o700 : 0o777);
+  if (isPrivate) await makePrivateFolder(folder);
+  const { patch, applyIn } = makePatch(record.skill, record.evolvedText);
+  const files = {
+    folder,
+    report: join(folder, "report.md"),
+    evolved: join(folder, isFailed(record.verdict) ? "evolved_FAILED.md" : "evolved.md"),
+    patch: join(folder, "diff.patch"),
+    apply_in: applyIn,
+  };
+  await Promise.all([
+    saveFile(join(folder, "baseline.md"), record.skill.text),
+    saveFile(files.patch, patch),
+    saveFile(files.report, redact(runReport(record, patch))),
+    saveFile(join(folder, "graded.jsonl"), gradedOutputs(record)),
+    saveJson(join(folder, "metrics.json"), metricsOf(record)),
+  ]);
+  await saveFile(files.evolved, record.evolvedText);
+  return files;
+}

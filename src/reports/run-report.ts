@@ -1,0 +1,152 @@
+import { excerpt } from "../core/excerpt.ts";
+import type { Comparison } from "../scoring/comparison.ts";
+import { meanScore } from "../scoring/comparison.ts";
+import { isScored, type Rollout, type Scored } from "../scoring/evaluate.ts";
+import type { Tally } from "../scoring/tally.ts";
+import type { Edit, Fault } from "../skills/skill.ts";
+import { counted, dollars, elapsed, percent, score, signed } from "./format.ts";
+import { realAndSynthetic, sharedCriteria, unavailableCalls, worseTasks } from "./holdout-figures.ts";
+import { bullets, fenced, plain, section, table } from "./markdown.ts";
+import { type Holdout, isFailed, type KeptEdit, type RunRecord } from "./run-record.ts";
+import { verdictInWords } from "./verdict.ts";
+
+const WORSE_SHOWN = 3;
+
+const share = ({ met, of }: Tally): string => `${met} of ${of}`;
+
+function asDiff({ find, replace }: Edit): string {
+  const marked = (text: string, mark: string): string[] =>
+    text.trim()
+      ? text
+          .trim()
+          .split(/\r?\n/)
+          .map((line) => `${mark} ${line}`)
+      : [];
+  return fenced([...marked(find, "-"), ...marked(replace, "+")].join("\n"), "diff");
+}
+
+function beforeAndAfter(before: Scored, after: Scored): string[] {
+  return [
+    `Request: ${plain(excerpt(before.task.task_input, 400))}`,
+    "Before:",
+    fenced(excerpt(before.answer.text, 1200)),
+    "After:",
+    fenced(excerpt(after.answer.text, 1200)),
+  ];
+}
+
+function keptEdit({ edit, evidence }: KeptEdit, index: number): string[] {
+  return [
+    `### Edit ${index + 1}`,
+    asDiff(edit),
+    `Reason: ${plain(edit.reason)}`,
+    `Evidence: on training tasks, ${plain(edit.fixes.join(", "))} passed ${share(evidence.without)} times without it, and ${share(evidence.with)} with it.`,
+    ...(evidence.example ? beforeAndAfter(evidence.example.before, evidence.example.after) : []),
+  ];
+}
+
+function answersTo({ arms }: Holdout, task: Scored["task"], direction: 1 | -1): string[] {
+  const pick = (arm: Rollout[], order: number): Scored | undefined =>
+    arm
+      .filter(isScored)
+      .filter((rollout) => rollout.task === task)
+      .sort((a, b) => order * (a.score - b.score))[0];
+  const [before, after] = [pick(arms.baseline, direction), pick(arms.candidate, -direction)];
+  return before && after ? beforeAndAfter(before, after) : [];
+}
+
+/** A rewrite has no separate edits, so it is shown whole, with the holdout task that gained most. */
+function rewrite({ holdout }: RunRecord, patch: string): string[] {
+  const best = holdout?.pairs.toSorted((a, b) => b.candidate - b.baseline - (a.candidate - a.baseline))[0];
+  return patch ? [fenced(patch, "diff"), ...(holdout && best ? answersTo(holdout, best.task, 1) : [])] : [];
+}
+
+function scoreRow(label: string, { pairs, baselineScore, candidateScore, interval, confidence }: Comparison): string[] {
+  const gain = interval
+    ? `${signed(interval.gain)} (${percent(confidence)}: ${signed(interval.low)} to ${signed(interval.high)})`
+    : "not measured";
+  return [label, String(pairs.length), score(baselineScore), score(candidateScore), gain];
+}
+
+function holdoutBlocks(holdout: Holdout): string[] {
+  const apart = realAndSynthetic(holdout);
+  const criteria = sharedCriteria(holdout).map((row) => [
+    plain(row.statement),
+    share(row.baseline),
+    share(row.candidate),
+  ]);
+  const { earlierCandidates, skillsCompared, lost } = holdout;
+  return [
+    table(
+      ["Tasks", "Count", "Before", "After", "Gain (interval)"],
+      [
+        scoreRow("All", holdout),
+        ...(apart ? [scoreRow("Real", apart.real), scoreRow("Synthetic", apart.synthetic)] : []),
+      ],
+    ),
+    bullets([
+      `Each task got ${counted(holdout.repeats, "answer")} from each version. With no skill, the score is ${score(meanScore(holdout.arms.noSkill))}.`,
+      `${counted(worseTasks(holdout).length, "task")} got worse, and ${lost.tasks} had no score and left both arms.`,
+      earlierCandidates === 0
+        ? "These tasks are fresh: they had judged no candidate before."
+        : `These tasks had judged ${counted(earlierCandidates, "candidate")} before, so the threshold is corrected for that count.`,
+      ...(skillsCompared > 1
+        ? [`The threshold is also corrected for the ${skillsCompared} skills of this audit.`]
+        : []),
+    ]),
+    criteria.length > 0 ? table(["Criterion", "Met before", "Met after"], criteria) : "",
+  ];
+}
+
+function worseBlocks(holdout: Holdout): string[] {
+  const worse = worseTasks(holdout);
+  const label = ({ task, baseline, candidate }: (typeof worse)[number]): string =>
+    `${plain(task.id)}: ${score(baseline)} to ${score(candidate)}`;
+  return [
+    ...worse.slice(0, WORSE_SHOWN).flatMap((pair) => [`### ${label(pair)}`, ...answersTo(holdout, pair.task, -1)]),
+    bullets(worse.slice(WORSE_SHOWN).map(label)),
+  ];
+}
+
+const faultLine = ({ message, line }: Fault): string => `${line ? `Line ${line}: ` : ""}${message}`;
+
+function facts(record: RunRecord): string {
+  const { dataset, models, search } = record;
+  const { used, paid } = record.usage;
+  const calls = unavailableCalls(record);
+  return bullets([
+    `Models: ${plain(models.eval)} answered, ${plain(models.optimizer)} proposed, and ${dataset.judged ? plain(models.judge) : "code checks"} graded.`,
+    `Tasks: ${dataset.source}; ${dataset.sizes.train} train, ${dataset.sizes.val} validation, ${dataset.sizes.holdout} holdout. Runner: ${plain(record.runner)}.`,
+    `Search: ${record.optimizer}, seed ${record.seed}, ${counted(search.rounds, "round")}. It ended because ${search.stopped}.`,
+    ...(record.goal ? [`Goal: ${plain(record.goal)}`] : []),
+    ...(calls.of > 0
+      ? [`Tools: ${calls.unavailable} of ${counted(calls.of, "call")} had no recorded result and got "unavailable".`]
+      : []),
+    `Spend: ${dollars(paid.cost)} for ${counted(paid.calls, "call")} and ${counted(paid.promptTokens + paid.completionTokens, "token")}, in ${elapsed(record.seconds)}; ${Math.max(0, used.calls - paid.calls)} more came from the cache.`,
+  ]);
+}
+
+export function runReport(record: RunRecord, patch: string): string {
+  const { holdout, kept } = record;
+  const mergeable = patch && !isFailed(record.verdict);
+  const rejected = record.rejected.map(({ edit, why }) => [
+    plain(excerpt(edit.replace || `(remove) ${edit.find}`, 200)),
+    plain(why),
+  ]);
+  const blocks = [
+    `# ${plain(record.skill.name)}: ${record.verdict}`,
+    verdictInWords(record),
+    ...record.faults.map((fault) => fenced(faultLine(fault))),
+    ...(mergeable
+      ? ["Your skill has not been touched. To adopt the change, `git apply` diff.patch or copy evolved.md over it."]
+      : []),
+    ...section("## What changed", kept.length > 0 ? kept.flatMap(keptEdit) : rewrite(record, patch)),
+    ...section("## The holdout", holdout ? holdoutBlocks(holdout) : []),
+    ...section("## Tasks that got worse", holdout ? worseBlocks(holdout) : []),
+    ...section("## Rejected proposals", rejected.length > 0 ? [table(["Proposal", "Why"], rejected)] : []),
+    ...section("## Faults that the skill already had", [bullets(record.baselineFaults.map(faultLine).map(plain))]),
+    ...section("## Notices", [bullets(record.notices.map(plain))]),
+    ...section("## The run", [facts(record)]),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
