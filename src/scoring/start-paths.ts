@@ -12,8 +12,14 @@ const QUOTED_OR_PATH = /'[^']*'|"(?:\\.|[^"\\])*"|(?<=^|[\s;&|(])(?:~\/)?[\p{L}\
 export function withStartPaths(command: string, leave?: (word: string, realPath: string) => boolean): string {
   return command.replace(QUOTED_OR_PATH, (word) => {
     if (/^['"/-]/.test(word) || !/[./]/.test(word)) return word;
-    const path = word.startsWith("~/") ? resolve(homedir(), word.slice(2)) : resolve(word);
-    if (!existsSync(path) || !statSync(path).isFile() || leave?.(word, realpathSync(path))) return word;
+    const path = fromStartFolder(word);
+    if (!path || leave?.(word, realpathSync(path))) return word;
     return process.platform === "win32" ? `"${path}"` : `'${path.replaceAll("'", `'\\''`)}'`;
   });
+}
+
+/** The file that a path names from the folder where this process started, if there is one. */
+export function fromStartFolder(word: string): string | undefined {
+  const path = word.startsWith("~/") ? resolve(homedir(), word.slice(2)) : resolve(word);
+  return existsSync(path) && statSync(path).isFile() ? path : undefined;
 }
