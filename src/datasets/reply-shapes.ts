@@ -1,12 +1,12 @@
 import { z } from "zod";
 
 /*
- * These bounds go into the JSON Schema but are not checked. They stop a small model from running on,
+ * These bounds go into the JSON Schema but are not checked. They stop a small model from leaving blanks or running on,
  * while a reply that passes them a little is still worth what was paid for it.
  */
 
-export function textUpTo(maxLength: number, description: string): z.ZodString {
-  return z.string().meta({ description, maxLength });
+export function textOf(minLength: number, maxLength: number): z.ZodString {
+  return z.string().meta({ minLength, maxLength });
 }
 
 export function listOf<T extends z.ZodType>(item: T, minItems: number, maxItems: number): z.ZodArray<T> {

@@ -1,18 +1,19 @@
 import { z } from "zod";
 import { seededOrder } from "../core/hash.ts";
+import { terms } from "../core/similarity.ts";
 import type { Task, ToolFixture } from "../core/task.ts";
 import { taskSchema } from "../core/task-schema.ts";
 import type { Model } from "../models/chat.ts";
 import { ask } from "../models/program.ts";
 import { redactTask } from "./redact-task.ts";
-import { listOf, textUpTo } from "./reply-shapes.ts";
+import { listOf, textOf } from "./reply-shapes.ts";
 import { isRecord } from "./rows.ts";
 import type { Design } from "./synthetic-design.ts";
 
 /** Batches run side by side and cannot see each other, so each task is assigned what sets it apart. */
 export interface Assignment {
   kind: string;
-  topic: string;
+  person: string;
   voice: string;
 }
 
@@ -23,31 +24,49 @@ interface ToolResult {
 }
 
 const VOICES = ["terse", "chatty", "formal", "hurried", "detailed"];
+/** Such as "[paste the notes here]", in place of the notes. JSON and log lines have quotes or digits. */
+const PLACEHOLDER = /^[[<(（【][^\d\n"]*[\]>)）】]$/;
 const TOKENS_PER_TASK = 900;
 
-/** Every kind comes round in turn, and meets every topic before any pair repeats. */
+/** Every kind comes round in turn, and meets every person before any pair repeats. */
 export function assignmentAt(index: number, design: Design, seed: string): Assignment {
   const pick = (options: string[], at: number): string => options[at % options.length] ?? "";
   const kinds = Math.max(1, design.kinds.length);
-  const topics = seededOrder(design.topics, seed, (topic) => topic);
+  const people = seededOrder(design.people, seed, (person) => person);
   const round = Math.floor(index / kinds);
   return {
     kind: pick(design.kinds, index),
-    topic: pick(topics, (index % kinds) + round),
+    person: pick(people, (index % kinds) + round),
     voice: pick(VOICES, 2 * (index % kinds) + round),
   };
 }
 
-function instructions(language: string, count: number, withResults: boolean): string {
+/** A small model follows an example where it cannot follow a description. */
+const PASTED_EXAMPLE = {
+  pasted_text:
+    "Gran's lemon cake (serves 8)\n200 g butter\n3 eggs\n1 1/2 cups flour\nzest of 2 lemons\nBake 40 min at 180 C.",
+  request: "Can you scale this for 12 people? It's for Saturday.",
+  good_answer: "Multiplies by 1.5: 300 g butter, 4 or 5 eggs, 3 lemons.",
+};
+const TOOL_EXAMPLE = {
+  pasted_text: "",
+  request: "Can you scale my lemon cake for 12 people? It's for Saturday.",
+  tool_results: [
+    { tool: "get_recipe", argument: "lemon cake", output: "serves: 8\nbutter: 200 g\neggs: 3\nlemons: 2" },
+  ],
+  good_answer: PASTED_EXAMPLE.good_answer,
+};
+
+function instructions(language: string, withResults: boolean): string {
   return [
-    `Invent ${count} realistic message${count > 1 ? "s" : ""} from users to the assistant described below, one for each line of the plan. Write in ${language}.`,
-    "request: what the user types, in their own words, with specific names, numbers and dates. The user does not say how the answer should look.",
-    withResults
-      ? "pasted_text: any text that the user pastes in, written out in full; empty if the tools supply it."
-      : "pasted_text: the text or data that the user wants worked on, written out in full with invented details, never a placeholder; empty if the request needs none.",
+    "Invent realistic messages that users send to an assistant, one for each line of the plan.",
+    `pasted_text: the user's raw text or data, word for word, with invented names, numbers and dates. Empty if ${withResults ? "the tools supply it" : "the request needs none"}.`,
+    "request: the user's own words. The user does not say how the answer should look.",
     withResults &&
-      "tool_results: what each tool call that this request needs returns: raw, realistic data with invented details, not a description of it. argument is the call's first argument.",
-    "good_answer: one or two sentences on what a good answer to this message gets right.",
+      "tool_results: each tool call that the request needs, with its first argument and the raw, realistic data that it returns, with every fact that the answer needs.",
+    "good_answer: the facts that a good answer gets right, in a sentence or two.",
+    `\nExample, for a different assistant that scales recipes:\n${JSON.stringify({ messages: [withResults ? TOOL_EXAMPLE : PASTED_EXAMPLE] })}`,
+    `\nNow write for the assistant below, in ${language}.`,
   ]
     .filter(Boolean)
     .join("\n");
@@ -57,21 +76,23 @@ function instructions(language: string, count: number, withResults: boolean): st
 export async function writeBatch(
   design: Design,
   writer: Model,
-  batch: { assignments: Assignment[]; avoid: string[]; sample: string },
+  { assignments, sample }: { assignments: Assignment[]; sample: string },
 ): Promise<Task[]> {
-  const { assignments, avoid, sample } = batch;
+  const plan = assignments
+    .map(({ kind, person, voice }, index) => `${index + 1}. Invent ${kind}. The user is ${person}, and is ${voice}.`)
+    .join("\n");
+  const prompted = new Set(terms(`${design.brief} ${plan} ${PASTED_EXAMPLE.pasted_text}`));
   const readers = design.tools.filter(({ writes }) => !writes);
   const { messages } = await ask(writer, {
-    instructions: instructions(design.language, assignments.length, readers.length > 0),
+    instructions: instructions(design.language, readers.length > 0),
     input: {
       assistant: design.brief,
       ...(readers.length > 0 && { tools: readers.map(signatureOf).join("\n") }),
-      ...(avoid.length > 0 && { takenAlready: avoid.join("\n") }),
-      plan: assignments
-        .map(({ kind, topic, voice }, index) => `${index + 1}. A ${voice} user. Situation: ${kind}. Subject: ${topic}.`)
-        .join("\n"),
+      plan,
     },
-    output: z.object({ messages: listOf(messageShape(readers), assignments.length, assignments.length) }),
+    output: z.object({
+      messages: listOf(messageShape(readers, design.needsText), assignments.length, assignments.length),
+    }),
     maxTokens: TOKENS_PER_TASK * assignments.length,
     temperature: 0.9,
     sample,
@@ -80,7 +101,8 @@ export async function writeBatch(
   return messages.slice(0, assignments.length).flatMap((message, index) => {
     const results = message.tool_results?.filter(({ output }) => output.trim()) ?? [];
     const [request, pasted] = [message.request.trim(), message.pasted_text.trim()];
-    if (!request || (readers.length > 0 && results.length === 0 && !pasted)) return [];
+    const hasMaterial = results.length > 0 || !(design.needsText || readers.length > 0) || isInvented(pasted, prompted);
+    if (!request || !hasMaterial || PLACEHOLDER.test(pasted)) return [];
     const task = taskSchema.parse({
       task_input: request.includes(pasted) ? request : `${request}\n\n${pasted}`,
       expected_behavior: message.good_answer,
@@ -93,16 +115,24 @@ export async function writeBatch(
   });
 }
 
+/** A weak writer hands back the words of its prompt in place of a text. */
+function isInvented(pasted: string, prompted: Set<string>): boolean {
+  const used = terms(pasted);
+  return used.filter((term) => !prompted.has(term)).length > used.length / 3;
+}
+
 function messageShape(
   readers: ToolFixture[],
+  needsText: boolean,
 ): z.ZodType<{ request: string; pasted_text: string; tool_results?: ToolResult[]; good_answer: string }> {
   const result = z.object({
     tool: z.enum(readers.map(({ name }) => name)),
-    argument: textUpTo(200, "The call's first argument"),
-    output: textUpTo(4000, "The data returned"),
+    argument: textOf(0, 200),
+    output: textOf(2, 4000),
   });
-  const asked = { request: textUpTo(1000, "The user's words"), pasted_text: textUpTo(4000, "Pasted text, or empty") };
-  const answer = { good_answer: textUpTo(500, "What a good answer gets right") };
+  // The text comes first: once it has written the request, a small model takes the text as given.
+  const asked = { pasted_text: textOf(needsText && readers.length === 0 ? 60 : 0, 4000), request: textOf(6, 1000) };
+  const answer = { good_answer: textOf(4, 400) };
   return readers.length > 0
     ? z.object({ ...asked, tool_results: listOf(result, 1, 4), ...answer })
     : z.object({ ...asked, ...answer });

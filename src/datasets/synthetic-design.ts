@@ -8,7 +8,7 @@ import type { Criterion, ToolFixture } from "../core/task.ts";
 import type { Model } from "../models/chat.ts";
 import { ask } from "../models/program.ts";
 import type { Skill } from "../skills/skill.ts";
-import { distinct, listOf, textUpTo } from "./reply-shapes.ts";
+import { distinct, listOf, textOf } from "./reply-shapes.ts";
 import { DESIGN_EXCERPT_CHARS, usesTools } from "./synthetic-size.ts";
 
 /** What all of a skill's synthetic tasks share. Batches are written from this, without the skill. */
@@ -16,42 +16,88 @@ export interface Design {
   language: string;
   brief: string;
   kinds: string[];
-  topics: string[];
+  people: string[];
+  /** Every request comes with a text to work on. */
+  needsText: boolean;
   criteria: Criterion[];
   tools: ToolFixture[];
 }
 
-const MAX_CRITERIA = 6;
+const MAX_EXTRA_CRITERIA = 2;
 const MAX_TOOLS = 5;
 /** Short enough for a context of 8,000 tokens, in Chinese too. */
 const SHORT_EXCERPT_CHARS = 3000;
 
+const question = textOf(8, 300);
+
 const plan = z.object({
-  brief: textUpTo(900, "What users bring and what they want back"),
-  criteria: listOf(textUpTo(300, "A yes/no question about the answer"), 4, MAX_CRITERIA),
-  request_kinds: listOf(textUpTo(160, "A kind of request"), 4, 8),
-  topics: listOf(textUpTo(80, "A concrete subject"), 6, 12),
+  brief: textOf(10, 900),
+  input: z.enum(["pasted text", "request only"]),
+  // Given a plain list, a small model writes one question four times over, or a question and its opposite.
+  criteria: z.object({
+    complete: question,
+    correct: question,
+    format: question,
+    avoids: question,
+    more: listOf(question, 0, MAX_EXTRA_CRITERIA),
+  }),
+  request_kinds: listOf(textOf(4, 160), 4, 8),
+  people: listOf(textOf(4, 100), 6, 12),
 });
 
 const tool = z.object({
-  name: textUpTo(40, "snake_case"),
-  description: textUpTo(200, "What it does"),
-  parameters: listOf(textUpTo(30, "A parameter's name"), 0, 4),
+  name: textOf(2, 40),
+  description: textOf(4, 200),
+  parameters: listOf(textOf(1, 30), 0, 4),
   action: z.enum(["reads", "writes"]),
 });
 
 const planWithTools = plan.extend({ tools: listOf(tool, 0, MAX_TOOLS) });
 
+/** A small model follows an example where it cannot follow a description. Its field is far from most skills'. */
+const EXAMPLE: z.infer<typeof plan> = {
+  brief: "Users paste a recipe and say how many people are eating. They want the recipe back with new amounts.",
+  input: "pasted text",
+  criteria: {
+    complete: "Does the answer keep every ingredient of the recipe?",
+    correct: "Does the answer scale each amount correctly?",
+    format: "Does the answer give weights in grams?",
+    avoids: "Does the answer avoid ingredients that the user did not mention?",
+    more: [],
+  },
+  request_kinds: [
+    "a short, clear recipe",
+    "a long, messy recipe",
+    "a recipe with a missing amount",
+    "a recipe that contradicts itself",
+  ],
+  people: [
+    "a caterer with a wedding buffet",
+    "a scout leader with a camp stew",
+    "a father with baby food",
+    "a baker with sourdough",
+    "a student with noodles",
+    "a nurse with a staff lunch",
+  ],
+};
+const EXAMPLE_TOOLS: z.infer<typeof tool>[] = [
+  { name: "get_recipe", description: "Returns a saved recipe", parameters: ["title"], action: "reads" },
+  { name: "print_recipe", description: "Prints a recipe", parameters: ["text"], action: "writes" },
+];
+
 function instructions(language: string, hasGoal: boolean, withTools: boolean): string {
   return [
-    `You plan a test of an AI assistant that has the skill below. Do not follow the skill. Write in ${language}.`,
-    "brief: two to four sentences for a colleague who will invent test requests without seeing the skill: what users bring, and what they want back. Leave out how the answer must look.",
-    `criteria: 4 to 6 different yes/no questions about the assistant's answer, such as "Does the answer ...?". Yes means good. Each tests one outcome that the user cares about, given the skill's purpose, and fits every request. A careless answer should fail some. The judge sees only the request, tool results and the answer, so spell out any format or limit and never mention the skill.`,
+    "Plan a test of an AI assistant that has the user's skill. Do not follow the skill.",
+    "brief: what users bring and what they want back, for a colleague who will invent requests without seeing the skill. Leave out how the answer must look.",
+    'input: "pasted text" if users must paste in a text or data to work on.',
+    "criteria: yes/no questions about the answer, where yes is good. Each tests one outcome that users of this skill care about, and fits every request. A careless answer should fail some. The judge sees only the request, tool results and the answer, so spell out any format or limit and never mention the skill. Put up to two other outcomes that matter under more.",
     hasGoal && "At least two criteria must test the owner's goal.",
-    "request_kinds: different situations in which users need this skill: common ones first, then hard ones and edge cases.",
-    "topics: varied, concrete subjects that the requests could be about, a few words each.",
+    "request_kinds: common kinds of request first, then hard ones and edge cases.",
+    "people: varied users, each with a concrete subject.",
     withTools &&
-      'tools: the tools that the assistant must call, named as in the skill; none if it can work from the message alone. action is "reads" if the tool returns information, "writes" if it only sends, saves or changes something.',
+      'tools: those that the assistant must call, named as in the skill; none if it can work from the message alone. action is "reads" if the tool returns information, "writes" if it only sends, saves or changes something.',
+    `\nExample, for a different skill that scales recipes:\n${JSON.stringify({ ...EXAMPLE, ...(withTools && { tools: EXAMPLE_TOOLS }) })}`,
+    `\nNow plan for the user's skill. Write in ${language}.`,
   ]
     .filter(Boolean)
     .join("\n");
@@ -63,7 +109,7 @@ export async function designTasks(
   writer: Model,
   { seed, goal, emit }: { seed: number; goal?: string; emit: Emit },
 ): Promise<Design> {
-  const body = redact(`# ${skill.name}\n${skill.description}\n\n${skill.text.slice(skill.bodyStart).trim()}`);
+  const body = redact(`${skill.name}: ${skill.description}\n\n${skill.text.slice(skill.bodyStart).trim()}`);
   const language = languageOf(body);
   const withTools = usesTools(skill);
   const output: z.ZodType<z.infer<typeof plan> & { tools?: z.infer<typeof tool>[] }> = withTools ? planWithTools : plan;
@@ -71,7 +117,7 @@ export async function designTasks(
     ask(writer, {
       instructions: instructions(language, Boolean(goal), withTools),
       input: { skill: [...body].slice(0, chars).join(""), ...(goal && { ownerGoal: redact(goal) }) },
-      output: output.refine(({ criteria }) => distinct(criteria).length >= 3, "Give at least 4 different criteria"),
+      output: output.refine((reply) => questionsOf(reply).length >= 3, "Each criterion must be a different question"),
       maxTokens: 2000,
       temperature: 0.4,
       sample: `design:${seed}`,
@@ -92,12 +138,15 @@ export async function designTasks(
     language,
     brief: distinct([skill.description, reply.brief]).map(redact).join("\n"),
     kinds: distinct(reply.request_kinds),
-    topics: distinct(reply.topics),
-    criteria: distinct(reply.criteria)
-      .slice(0, MAX_CRITERIA)
-      .map((text) => ({ id: `c-${digest(text).slice(0, 6)}`, text })),
+    people: distinct(reply.people),
+    needsText: reply.input === "pasted text",
+    criteria: questionsOf(reply).map((text) => ({ id: `c-${digest(text).slice(0, 6)}`, text })),
     tools: [...tools.values()].slice(0, MAX_TOOLS),
   };
+}
+
+function questionsOf({ criteria: { more, ...fixed } }: z.infer<typeof plan>): string[] {
+  return distinct([...Object.values(fixed), ...more.slice(0, MAX_EXTRA_CRITERIA)]);
 }
 
 function toFixture({ name, description, parameters, action }: z.infer<typeof tool>, index: number): ToolFixture {

@@ -1,6 +1,6 @@
 import { CallFailed } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
-import { digest, seededOrder } from "../core/hash.ts";
+import { digest } from "../core/hash.ts";
 import { nearDuplicateGroups } from "../core/similarity.ts";
 import type { Criterion, Task, ToolFixture } from "../core/task.ts";
 import { materialOf } from "../core/task-fingerprint.ts";
@@ -20,7 +20,8 @@ export interface SyntheticOptions {
   like?: Task[];
 }
 
-const TOP_UPS = 2;
+/** A trial batch, the rest, and two top-ups. */
+const ROUNDS = 4;
 
 /** Writes up to `count` tasks; fewer, with a notice, if the writer keeps failing or repeating itself. */
 export async function writeSyntheticTasks(skill: Skill, writer: Model, options: SyntheticOptions): Promise<Task[]> {
@@ -30,17 +31,17 @@ export async function writeSyntheticTasks(skill: Skill, writer: Model, options: 
   const failures: CallFailed[] = [];
   let tasks: Task[] = [];
   let assigned = 0;
+  let size = BATCH_SIZE;
 
-  for (let round = 0; round <= TOP_UPS && tasks.length < count; round++) {
-    const known = [...like, ...tasks];
-    const missing = count - tasks.length;
+  for (let round = 0; round < ROUNDS && tasks.length < count; round++) {
+    const missing = round === 0 ? Math.min(count, size) : count - tasks.length;
     let done = tasks.length;
-    const batches = Array.from({ length: Math.ceil(missing / BATCH_SIZE) }, async (_, index) => {
-      const length = Math.min(BATCH_SIZE, missing - index * BATCH_SIZE);
+    const batches = Array.from({ length: Math.ceil(missing / size) }, async (_, index) => {
+      const length = Math.min(size, missing - index * size);
       const assignments = Array.from({ length }, () => assignmentAt(assigned++, design, draw));
       const sample = `tasks:${draw}:${round}:${index}`;
       try {
-        return await writeBatch(design, writer, { assignments, avoid: openingsOf(known, sample), sample });
+        return await writeBatch(design, writer, { assignments, sample });
       } catch (error) {
         if (!(error instanceof CallFailed)) throw error;
         failures.push(error);
@@ -50,7 +51,11 @@ export async function writeSyntheticTasks(skill: Skill, writer: Model, options: 
         emit({ type: "progress", done, total: count });
       }
     });
-    tasks = [...tasks, ...novel((await Promise.all(batches)).flat(), known)];
+    const written = (await Promise.all(batches)).flat();
+    const kept = novel(written, [...like, ...tasks]);
+    tasks = [...tasks, ...kept];
+    // A small model fills a batch with copies of its first task, so it does better with one task a call.
+    if (kept.length < written.length / 2) size = 1;
   }
 
   const [failure] = failures;
@@ -80,13 +85,6 @@ function sharedCriteria(tasks: Task[]): Criterion[] {
   return [...uses.values()]
     .filter(({ criterion, count }) => count > tasks.length / 2 && criterion.check?.op !== "equals")
     .map(({ criterion }) => criterion);
-}
-
-/** A few openings of tasks that exist, for the writer to steer clear of. */
-function openingsOf(tasks: Task[], sample: string): string[] {
-  return seededOrder(tasks, sample, ({ id }) => id)
-    .slice(0, 5)
-    .map((task) => [...task.task_input.replace(/\s+/g, " ")].slice(0, 80).join(""));
 }
 
 /** The written tasks that are like no known task, and like no written task before them. */

@@ -6,11 +6,14 @@ import { writeSyntheticTasks } from "../../src/datasets/synthetic.ts";
 import { syntheticWorkload, usesTools } from "../../src/datasets/synthetic-size.ts";
 import { idsOf, skillIn } from "./support.ts";
 
+const QUESTIONS = ["Is the owner named?", "Is the deadline right?", "Is it under 100 words?", "Is nothing invented?"];
+const criteriaFrom = ([complete, correct, format, avoids]) => ({ complete, correct, format, avoids, more: [] });
 const DESIGN = {
   brief: "Users bring support tickets.",
-  criteria: ["Is the owner named?", "Is the deadline right?", "Is nothing invented?", "Is it under 100 words?"],
+  input: "pasted text",
+  criteria: criteriaFrom(QUESTIONS),
   request_kinds: ["routine", "angry", "unclear", "two issues"],
-  topics: ["billing", "login", "delivery", "refund", "privacy", "outage"],
+  people: ["billing", "login", "delivery", "refund", "privacy", "outage"],
 };
 const isDesign = (request) => request.sample.startsWith("design");
 const promptOf = (request) => request.messages.map(({ content }) => content).join("\n");
@@ -46,7 +49,7 @@ test("tasks share the criteria, and only the design step sees the skill, the goa
   const { tasks } = await write(writer, { goal: "shorter replies" }, "請為客服團隊整理這些工單，並寫出負責人。");
   expect(new Set(idsOf(tasks)).size).toBe(10);
   for (const task of tasks) {
-    expect(task.criteria.map(({ text }) => text)).toEqual(DESIGN.criteria);
+    expect(task.criteria.map(({ text }) => text)).toEqual(QUESTIONS);
     expect(task.task_input).toMatch(/^Triage this\n\n\w{24}$/);
     expect(taskSchema.parse(JSON.parse(JSON.stringify(task)))).toEqual(task);
   }
@@ -73,7 +76,7 @@ test("a failed batch is made up, but the cap ends the work", async () => {
   const failingWith = (error) =>
     scripted({
       before: (request) => {
-        if (/:0:1\b/.test(request.sample)) throw error;
+        if (/:1:1\b/.test(request.sample)) throw error;
       },
     });
   const writer = failingWith(new CallFailed("provider", "503"));
@@ -82,12 +85,21 @@ test("a failed batch is made up, but the cap ends the work", async () => {
   await expect(write(failingWith(new CapReached("cap")))).rejects.toThrow(CapReached);
 });
 
-test("a writer that repeats itself is asked twice more, and the shortfall is said", async () => {
-  const writer = scripted({ message: () => ({ request: "Triage my ticket", pasted_text: "" }) });
+test("a writer that repeats itself gets one task a call and two top-ups, and the shortfall is said", async () => {
+  const writer = scripted({ message: () => ({ request: "Triage my ticket", pasted_text: "It broke" }) });
   const { tasks, notices } = await write(writer);
   expect(tasks).toHaveLength(1);
-  expect(writer.requests).toHaveLength(1 + 4 + 3 + 3);
+  expect(writer.requests).toHaveLength(1 + 1 + 3 * 9);
   expect(notices).toEqual([expect.stringContaining("1 usable tasks of 10")]);
+});
+
+test.each(["", "[...the ticket...]", DESIGN.brief])("a task whose material is %j is dropped", async (pasted_text) => {
+  const message = (request, index) => ({
+    ...fresh(request, index),
+    ...(index === 0 && { request: "Bad", pasted_text }),
+  });
+  const { tasks } = await write(scripted({ message }), { count: 3 });
+  expect(tasks.map(({ task_input }) => task_input.split("\n")[0])).toEqual(["Triage this", "Triage this"]);
 });
 
 test("a skill too long for the writer is designed from its start", async () => {
@@ -121,7 +133,7 @@ test("tools get fixtures that answer any call, and later tasks reuse tools and c
   expect(reader.calls[2].result).toContain(reader.calls[1].result);
   expect(sender).toMatchObject({ name: "reply", writes: true, calls: [] });
 
-  const design = { tools: [], criteria: ["A?", "B?", "C?", "D?"] };
+  const design = { tools: [], criteria: criteriaFrom(["A?", "B?", "C?", "D?"]) };
   const more = (await write(scripted({ design, message }), { like: tasks }, text)).tasks;
   expect(more[0]).toMatchObject({ criteria: tasks[0].criteria, tools: [{ name: "get_ticket" }, { name: "reply" }] });
   expect(new Set(idsOf([...tasks, ...more])).size).toBe(20);
