@@ -2,7 +2,7 @@ import type { Emit } from "../core/events.ts";
 import { NO_USAGE } from "./budget.ts";
 import type { ChatRequest, Completion } from "./chat.ts";
 import { EMBEDDED_MODEL } from "./embedded/name.ts";
-import { type Call, cutOffFlaw, type Outcome, type Source } from "./source.ts";
+import { type Call, cutOffFlaw, type Outcome, type Save, type Source } from "./source.ts";
 
 interface Engine {
   complete(request: ChatRequest, signal?: AbortSignal): Promise<Completion>;
@@ -13,14 +13,14 @@ interface Engine {
 export function localSource(emit: Emit, signal: AbortSignal): Source & { close(): Promise<void> } {
   let engine: Promise<Engine> | undefined;
 
-  async function draw({ request, budget, key }: Call): Promise<Outcome> {
+  async function draw({ request, budget, key }: Call, save: Save): Promise<Outcome> {
     const settle = await budget.reserve(0);
     try {
       signal.throwIfAborted();
       engine ??= import("./embedded/engine.ts").then((module) => module.openEmbeddedModel({ emit, signal }));
       const outcome = outcomeOf(await (await engine).complete(request, signal));
       settle(outcome.usage, key);
-      return outcome;
+      return save(outcome);
     } catch (error) {
       settle(NO_USAGE);
       throw error;

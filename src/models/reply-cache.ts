@@ -36,7 +36,7 @@ export class ReplyCache {
       await Promise.all([call.budget.replay(call.key, saved.usage), markUsed(path)]);
       return saved;
     }
-    const fresh = drawAndSave(source, call, path).finally(() => this.#inFlight.delete(call.key));
+    const fresh = source.draw(call, (outcome) => save(outcome, path)).finally(() => this.#inFlight.delete(call.key));
     this.#inFlight.set(call.key, fresh);
     return fresh;
   }
@@ -69,8 +69,8 @@ export class ReplyCache {
   }
 }
 
-async function drawAndSave(source: Source, call: Call, path: string): Promise<Outcome> {
-  const outcome = withoutCredentials(await source.draw(call));
+async function save(drawn: Outcome, path: string): Promise<Outcome> {
+  const outcome = withoutCredentials(drawn);
   await saveFile(path, JSON.stringify(outcome));
   return outcome;
 }

@@ -19,13 +19,16 @@ export interface Call {
   key: string;
 }
 
+/** Writes a reply to disk, and returns it as it was written. */
+export type Save = (outcome: Outcome) => Promise<Outcome>;
+
 /** One model, embedded or behind HTTP, as the cache sees it. */
 export interface Source {
   id: string;
   /** What, besides the request, decides the reply. */
   identity(role: Role): unknown;
-  /** Makes the call within its budget. */
-  draw(call: Call): Promise<Outcome>;
+  /** Makes the call within its budget, and holds its place until `save` is done, so a crash loses few replies. */
+  draw(call: Call, save: Save): Promise<Outcome>;
   /** Is shown each cached reply, and says whether it may stand in for a new one. */
   reuse(request: ChatRequest, outcome: Outcome): boolean;
 }

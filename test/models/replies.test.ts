@@ -72,6 +72,21 @@ test.each([
   expect(requests[2].max_tokens ?? requests[2].max_completion_tokens).toBe(100);
 });
 
+test.each([
+  [0, /cannot call tools/],
+  [40, /^ok$/],
+])("llama-server that spends %i tokens on the tools gives %s", async (toolTokens, result) => {
+  const models = [{ id: "m", owned_by: "llamacpp" }];
+  const { model } = await serve(
+    ({ tools }) => ({ text: "ok", usage: { prompt_tokens: 20 + (tools ? toolTokens : 0) } }),
+    { models },
+  );
+  const reply = await model(chat("a", { tools: [{ name: "read", description: "", parameters: SCHEMA }] })).catch(
+    (error) => error,
+  );
+  expect(reply.text ?? reply.message).toMatch(result);
+});
+
 test("asks for less room when the server cannot give so much", async () => {
   const { model } = await serve(({ max_tokens = 0 }) =>
     max_tokens > 1000 ? { status: 400, text: "max_tokens is too large for the context length" } : `${max_tokens}`,

@@ -103,6 +103,19 @@ test("a reply is on disk, in a private folder, when it is returned; failures and
   expect(requests).toHaveLength(3);
 });
 
+test("a crash at any moment would lose no more replies than the concurrency", async () => {
+  const unsaved: number[] = [];
+  const { model, cacheFolder } = await serve(
+    () => {
+      unsaved.push(unsaved.length + 1 - replyFiles(cacheFolder).length);
+      return "ok";
+    },
+    { concurrency: 4 },
+  );
+  await Promise.all(chats(100).map(model));
+  expect(Math.max(...unsaved)).toBeLessThanOrEqual(4);
+});
+
 test("credentials in a reply stay off the disk, and other text is untouched", async () => {
   const token = `ghp_${"aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0xL2nR5"}`;
   const { model, cacheFolder } = await serve(({ user }) => user);

@@ -9,6 +9,7 @@ import type { Http } from "./http.ts";
 
 /** What a provider's catalogue says about a model. Most servers say nothing but its id. */
 export interface Listing {
+  owner: string;
   price: Price | null;
   parameters?: string[];
   maxOutput?: number;
@@ -65,6 +66,7 @@ function parseListing(entry: unknown): Listing {
   const { pricing, supported_parameters, top_provider, reasoning, expiration_date, shutdown_date } = fieldsOf(entry);
   const parameters = listOf(supported_parameters).map(textOf);
   return {
+    owner: textOf(fieldsOf(entry).owned_by),
     price: parsePrice(pricing),
     parameters: parameters.length > 0 ? parameters : undefined,
     maxOutput: amountOf(fieldsOf(top_provider).max_completion_tokens) || undefined,

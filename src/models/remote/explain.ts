@@ -8,6 +8,7 @@ export interface Server {
   http: Http;
   /** The ids in its catalogue. */
   listed: string[];
+  isLlamaCpp?: boolean;
 }
 
 export const CHOOSE_MODEL = "Name a model with --model, or with --optimizer-model, --eval-model or --judge-model.";

@@ -49,7 +49,8 @@ export async function openProvider(settings: ModelSettings, options: ProviderOpt
   signal.throwIfAborted();
   signal.addEventListener("abort", () => halt.abort(signal.reason));
   const throttle = new Throttle(settings.concurrency ?? DEFAULT_CONCURRENCY[endpoint.kind], halt.signal);
-  const server = { endpoint, http, listed: [...catalogue.keys()] };
+  const isLlamaCpp = [...catalogue.values()].some(({ owner }) => owner === "llamacpp");
+  const server = { endpoint, http, listed: [...catalogue.keys()], isLlamaCpp };
   const sources = new Map<string, Source>();
 
   function source(role: Role): Source {

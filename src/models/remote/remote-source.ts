@@ -3,7 +3,7 @@ import { ProviderError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import type { ChatRequest, Role } from "../chat.ts";
-import type { Call, Outcome, Source } from "../source.ts";
+import type { Call, Outcome, Save, Source } from "../source.ts";
 import { callFailure, runFailure, type Server, WIDEN_CONTEXT } from "./explain.ts";
 import type { Fault } from "./fault.ts";
 import { promptText } from "./meter.ts";
@@ -29,6 +29,7 @@ export class RemoteSource implements Source {
   readonly #quirks: Quirks = { rejected: [], reasons: false };
   #answeredAt: number | undefined;
   #failuresLeft = FAILURES_IN_A_ROW.untried;
+  #seesTools = false;
   #quietUntil = 0;
   #healthCheck: Promise<Attempt> | undefined;
 
@@ -52,8 +53,9 @@ export class RemoteSource implements Source {
     return true;
   }
 
-  draw(call: Call): Promise<Outcome> {
+  draw(call: Call, save: Save): Promise<Outcome> {
     return this.#admit(async () => {
+      await this.#refuseDroppedTools(call);
       const attempt = await this.#sendWithRetries(call);
       if (attempt.fault) throw await this.#giveUp(attempt.fault, call);
       await this.#refuseTruncated(call, attempt.reply);
@@ -62,7 +64,7 @@ export class RemoteSource implements Source {
       this.#admit.concurrency = this.#line.throttle.ceiling;
       const { text, toolCalls, flaw, host } = attempt.reply;
       const content = flaw ? { text: "", toolCalls: [], flaw } : { text, toolCalls };
-      return { ...content, usage: attempt.usage, host: this.#line.pin?.host ?? host };
+      return save({ ...content, usage: attempt.usage, host: this.#line.pin?.host ?? host });
     });
   }
 
@@ -126,15 +128,26 @@ export class RemoteSource implements Source {
   }
 
   async #refuseTruncated(call: Call, { reported }: WireReply): Promise<void> {
-    const count = async (request: ChatRequest): Promise<number> => {
-      const attempt = await this.#sendWithRetries(errandFor(call, request));
-      if (attempt.fault) throw await this.#giveUp(attempt.fault, call);
-      return tokensRead(attempt.reply.reported);
-    };
-    if (!(await this.#truncation.wasCut(call.request, reported, count))) return;
+    if (!(await this.#truncation.wasCut(call.request, reported, (request) => this.#count(request, call)))) return;
     const sent = estimateTokens(promptText(call.request));
     const message = `The server truncated the prompt: ${this.id} read ${tokensRead(reported)} tokens of about ${sent}.`;
     throw this.#halt(new ProviderError(message, { hint: WIDEN_CONTEXT }));
+  }
+
+  /** llama-server leaves the tools out, without a word, when the model's chat template has no place for them. */
+  async #refuseDroppedTools(call: Call): Promise<void> {
+    const { tools } = call.request;
+    if (!tools?.length || !this.#server.isLlamaCpp || this.#seesTools) return;
+    this.#seesTools = (await this.#count({ ...TINY_REQUEST, tools }, call)) > (await this.#count(TINY_REQUEST, call));
+    if (this.#seesTools) return;
+    const fault: Fault = { kind: "no-tools", detail: "its chat template leaves them out", billing: "none" };
+    throw this.#halt(runFailure(fault, this.id, this.#server));
+  }
+
+  async #count(request: ChatRequest, call: Call): Promise<number> {
+    const attempt = await this.#sendWithRetries(errandFor(call, request));
+    if (attempt.fault) throw await this.#giveUp(attempt.fault, call);
+    return tokensRead(attempt.reply.reported);
   }
 
   #halt(error: Error): Error {

@@ -49,7 +49,8 @@ export class TruncationCheck {
 }
 
 export function tokensRead({ promptTokens = 0, cachedTokens }: Reported): number {
-  return promptTokens + cachedTokens;
+  // Cached tokens are normally part of the count, which they cannot be when they exceed it.
+  return cachedTokens > promptTokens ? promptTokens + cachedTokens : promptTokens;
 }
 
 /** Fewer tokens than any tokenizer makes of the messages: it spends at least one on each word. */
