@@ -1,5 +1,6 @@
 import { messageOf, UsageError } from "../core/errors.ts";
-import { isRecord, type Row } from "./rows.ts";
+import { isFields } from "../models/loose-json.ts";
+import type { Row } from "./rows.ts";
 
 /** An array, an object spread over lines, or a one-line object that holds the list. Anything else is JSONL. */
 const DOCUMENT = /^\s*(?:\[|\{[ \t]*[\r\n]|\{[^\r\n]*?"(?:evals|tasks)"\s*:\s*\[(?![\s\S]*\n\{))/;
@@ -64,5 +65,5 @@ async function documentRows(path: string, text: string): Promise<Row[]> {
 }
 
 function toRow(line: number, value: unknown): Row {
-  return isRecord(value) ? { line, fields: value } : { line, problem: "it is not a JSON object" };
+  return isFields(value) ? { line, fields: value } : { line, problem: "it is not a JSON object" };
 }

@@ -4,10 +4,10 @@ import { terms } from "../core/similarity.ts";
 import type { Task, ToolFixture } from "../core/task.ts";
 import { taskSchema } from "../core/task-schema.ts";
 import type { Model } from "../models/chat.ts";
+import { fieldsOf } from "../models/loose-json.ts";
 import { ask } from "../models/program.ts";
 import { redactTask } from "./redact-task.ts";
 import { listOf, textOf } from "./reply-shapes.ts";
-import { isRecord } from "./rows.ts";
 import type { Design } from "./synthetic-design.ts";
 
 /** Batches run side by side and cannot see each other, so each task is assigned what sets it apart. */
@@ -139,7 +139,7 @@ function messageShape(
 }
 
 function parametersOf({ parameters }: ToolFixture): string[] {
-  return isRecord(parameters?.properties) ? Object.keys(parameters.properties) : [];
+  return Object.keys(fieldsOf(parameters?.properties));
 }
 
 function signatureOf(tool: ToolFixture): string {

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { CallFailed } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
-import { digest } from "../core/hash.ts";
 import { redact } from "../core/secrets.ts";
 import { languageOf } from "../core/similarity.ts";
 import type { Criterion, ToolFixture } from "../core/task.ts";
@@ -19,7 +18,8 @@ export interface Design {
   people: string[];
   /** Every request comes with a text to work on. */
   needsText: boolean;
-  criteria: Criterion[];
+  /** A bare question gets its id from the task schema. */
+  criteria: (Criterion | string)[];
   tools: ToolFixture[];
 }
 
@@ -38,7 +38,7 @@ const plan = z.object({
     complete: question,
     correct: question,
     format: question,
-    avoids: question,
+    faithful: question,
     more: listOf(question, 0, MAX_EXTRA_CRITERIA),
   }),
   request_kinds: listOf(textOf(4, 160), 4, 8),
@@ -62,7 +62,7 @@ const EXAMPLE: z.infer<typeof plan> = {
     complete: "Does the answer keep every ingredient of the recipe?",
     correct: "Does the answer scale each amount correctly?",
     format: "Does the answer give weights in grams?",
-    avoids: "Does the answer avoid ingredients that the user did not mention?",
+    faithful: "Does the answer use only ingredients that the user gave?",
     more: [],
   },
   request_kinds: [
@@ -140,7 +140,7 @@ export async function designTasks(
     kinds: distinct(reply.request_kinds),
     people: distinct(reply.people),
     needsText: reply.input === "pasted text",
-    criteria: questionsOf(reply).map((text) => ({ id: `c-${digest(text).slice(0, 6)}`, text })),
+    criteria: questionsOf(reply),
     tools: [...tools.values()].slice(0, MAX_TOOLS),
   };
 }

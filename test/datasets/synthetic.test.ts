@@ -7,7 +7,7 @@ import { syntheticWorkload, usesTools } from "../../src/datasets/synthetic-size.
 import { idsOf, skillIn } from "./support.ts";
 
 const QUESTIONS = ["Is the owner named?", "Is the deadline right?", "Is it under 100 words?", "Is nothing invented?"];
-const criteriaFrom = ([complete, correct, format, avoids]) => ({ complete, correct, format, avoids, more: [] });
+const criteriaFrom = ([complete, correct, format, faithful]) => ({ complete, correct, format, faithful, more: [] });
 const DESIGN = {
   brief: "Users bring support tickets.",
   input: "pasted text",
