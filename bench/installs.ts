@@ -29,9 +29,13 @@ const npmWays = {
 };
 const ways = [
   ...["npm@10", "npm@11"].flatMap((tool) => Object.entries(npmWays).map(([name, line]) => ({ tool, name, line }))),
-  ...["pnpm@9", "pnpm@10", "yarn@1"].map((tool) => {
+  ...["pnpm@9", "pnpm@10", "yarn@1"].flatMap((tool) => {
     const program = tool.split("@")[0];
-    return { tool, name: "clone", line: `${clone} && ${program} install && ${program} run build && ${built}` };
+    return [
+      { tool, name: "clone", line: `${clone} && ${program} install && ${program} run build && ${built}` },
+      { tool, name: "tarball, local", line: `echo {} > package.json && ${program} add ${tarball} && ${local}` },
+      { tool, name: "git URL, local", line: `echo {} > package.json && ${program} add ${url} && ${local}` },
+    ];
   }),
   // Shows that this benchmark can see the script run.
   { tool: "npm@10", name: "control, unprotected", line: `${clone} && rm .npmrc && npm ci && ${built}` },

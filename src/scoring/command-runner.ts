@@ -75,7 +75,7 @@ export async function commandRunner(skill: Skill, options: CommandRunnerOptions)
     const source: Source = {
       id: agent,
       identity: () => setup,
-      draw: () => queue.add(() => draw(run, key)),
+      draw: async (_, save) => save(await queue.add(() => draw(run, key))),
       reuse: (_, saved) => "steps" in saved && Array.isArray(saved.steps),
     };
     const request = { messages: [], maxTokens, temperature: 0, sample };

@@ -46,7 +46,7 @@ export async function copyFolder(source: string, target: string, skip?: RegExp):
   async function copy(from: string, to: string): Promise<void> {
     const entry = await stat(from);
     const earlier = copies.get(from);
-    if (earlier) return symlink(relative(dirname(to), earlier), to, entry.isDirectory() ? "junction" : "file");
+    if (earlier) return symlink(relative(dirname(to), earlier) || ".", to, entry.isDirectory() ? "junction" : "file");
     bytes += entry.size;
     if (bytes > MAX_BYTES || copies.size > MAX_FILES) {
       throw new UsageError(`${source} is too large to copy: it holds over 2 GB or ${MAX_FILES} files.`, {

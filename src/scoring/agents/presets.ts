@@ -1,4 +1,6 @@
-import { join } from "node:path";
+import { realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import which from "which";
 import type { Command } from "../../core/process.ts";
 import type { Skill } from "../../skills/skill.ts";
 import type { Relay } from "./relay.ts";
@@ -22,9 +24,11 @@ export interface Launch {
 }
 
 export interface Agent {
-  /** Where this agent finds skills, and a prompt file, relative to its home. */
-  skillsFolder: string;
+  /** Where this agent finds a skill, and a prompt file, relative to its home. */
+  skillFolder(name: string): string;
   promptFile: string;
+  /** Matches a tool's result when the agent's sandbox could not start, so that no tool can work. */
+  sandboxFailure?: RegExp;
   launch(stage: Stage): Launch;
 }
 
@@ -35,7 +39,7 @@ export const WORK_FOLDER = "work";
  * disk. `hermes -z` is avoided because it approves every command.
  */
 const hermes: Agent = {
-  skillsFolder: ".hermes/skills",
+  skillFolder: (name) => `.hermes/skills/${name}`,
   promptFile: `${WORK_FOLDER}/AGENTS.md`,
   launch({ home, relay, modelId, prompt, skill }) {
     const hermesHome = join(home, ".hermes");
@@ -62,15 +66,19 @@ const hermes: Agent = {
         // JSON is YAML.
         [join(hermesHome, "config.yaml")]: JSON.stringify(config),
         [join(hermesHome, ".no-bundled-skills")]: "",
+        // Hermes looks for rules in parent folders, up to the nearest .git.
+        [join(home, ".git")]: "",
       },
     };
   },
 };
 
 const claude: Agent = {
-  skillsFolder: ".claude/skills",
+  // Restricted mode loads no personal or project skills, only a plugin's, whose folders need plain names.
+  skillFolder: (name) => `local/skills/${/^[\w-]+$/.test(name) ? name : "the-skill"}`,
   promptFile: "prompt.md",
   launch({ home, relay, modelId, prompt, skill }) {
+    const plugin = join(home, "local");
     const settings = { disableAllHooks: true, disableSkillShellExecution: true };
     return {
       command: [
@@ -83,10 +91,10 @@ const claude: Agent = {
         "--strict-mcp-config",
         "--no-session-persistence",
         `--settings=${JSON.stringify(settings)}`,
-        ...(skill?.kind === "skill" ? [`--add-dir=${home}`] : []),
+        ...(skill?.kind === "skill" ? [`--plugin-dir=${plugin}`, `--add-dir=${plugin}`] : []),
         ...(skill?.kind === "file" ? [`--append-system-prompt-file=${skill.path}`] : []),
       ],
-      input: skill?.kind === "skill" ? `/${skill.folderName} ${prompt}` : prompt,
+      input: skill?.kind === "skill" ? `/local:${skill.folderName} ${prompt}` : prompt,
       env: {
         CLAUDE_CONFIG_DIR: join(home, ".claude"),
         ANTHROPIC_BASE_URL: relay.origin,
@@ -99,15 +107,26 @@ const claude: Agent = {
   },
 };
 
+/** Codex starts itself again inside its sandbox. From npm, its program lies in a package beside the one on PATH. */
+function codexFolder(): string {
+  const program = realpathSync(which.sync("codex"));
+  return /^.*?node_modules[\\/]@openai/.exec(program)?.[0] ?? dirname(program);
+}
+
 const codex: Agent = {
-  skillsFolder: ".agents/skills",
+  sandboxFailure: /^(bwrap|sandbox-exec): .*/m,
+  skillFolder: (name) => `.agents/skills/${name}`,
   promptFile: `${WORK_FOLDER}/AGENTS.md`,
   launch({ home, relay, modelId, prompt, skill }) {
+    const readable = [":minimal", home, codexFolder()];
     const config = [
       `model = ${JSON.stringify(modelId)}`,
       'model_provider = "relay"',
       `model_providers.relay = { name = "relay", base_url = "${relay.origin}/v1", env_key = "RELAY_KEY" }`,
       'approval_policy = "never"',
+      // Narrower than --sandbox read-only, which lets commands read the whole disk.
+      'default_permissions = "task"',
+      ...readable.map((path) => `permissions.task.filesystem.${JSON.stringify(path)} = "read"`),
       'web_search = "disabled"',
       // With no marker, no parent folder counts as the project, so none is searched for skills or AGENTS.md.
       "project_root_markers = []",
@@ -118,7 +137,7 @@ const codex: Agent = {
       "features = { apps = false, plugins = false, hooks = false, multi_agent = false, shell_snapshot = false }",
     ];
     return {
-      command: ["codex", "exec", "--sandbox=read-only", "--ephemeral", "--skip-git-repo-check", "-"],
+      command: ["codex", "exec", "--ephemeral", "--skip-git-repo-check", "-"],
       // A bare $name cannot carry every name; the link form can.
       input: skill?.kind === "skill" ? `[$skill](${skill.path}) ${prompt}` : prompt,
       env: { CODEX_HOME: join(home, ".codex"), RELAY_KEY: relay.key },
@@ -132,7 +151,7 @@ export const AGENT_PRESETS: ReadonlyMap<string, Agent> = new Map(Object.entries(
 /** Any other command: the prompt on stdin, and the skill and the relay in its environment. */
 export function customAgent(command: string): Agent {
   return {
-    skillsFolder: "skills",
+    skillFolder: (name) => `skills/${name}`,
     promptFile: "prompt.md",
     launch: ({ relay, modelId, prompt, skill }) => ({
       command,

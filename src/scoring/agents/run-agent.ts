@@ -5,6 +5,7 @@ import { type ProcessResult, runProcess } from "../../core/process.ts";
 import { redactDeep } from "../../core/secrets.ts";
 import type { Task } from "../../core/task.ts";
 import type { ChatMessage, ChatReply, Model, Usage } from "../../models/chat.ts";
+import { readFrontmatter } from "../../skills/frontmatter.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { outputTail, plainOutput } from "../program-output.ts";
 import { requestInContext } from "../request.ts";
@@ -12,7 +13,7 @@ import type { Answer, ToolStep } from "../runner.ts";
 import { withStartPaths } from "../start-paths.ts";
 import { inTemporaryFolder, placeFile } from "../temporary-copy.ts";
 import { AgentConversation } from "./conversation.ts";
-import { AGENT_PRESETS, customAgent, type Stage, WORK_FOLDER } from "./presets.ts";
+import { AGENT_PRESETS, type Agent, customAgent, type Stage, WORK_FOLDER } from "./presets.ts";
 import { startRelay } from "./relay.ts";
 import { minimalEnvironment, placeSkill, placeTaskFiles } from "./stage.ts";
 
@@ -52,8 +53,9 @@ export function runAgent(run: AgentRun): Promise<{ answer: Answer; usage: Usage[
     let skillSeen = !preset;
     const relay = await startRelay(async (messages, tools) => {
       try {
-        skillSeen ||= carriesSkill(messages, run);
+        skillSeen ||= carriesSkill(messages, run.skillText);
         if (!skillSeen) throw skillNotLoaded(run);
+        refuseBrokenSandbox(messages.at(-1), agent);
         return await conversation.respond(messages, tools);
       } catch (error) {
         // Left alone, the agent would retry, or print the error as if it were an answer.
@@ -109,9 +111,10 @@ function answerText({ agent }: AgentRun, { stdout, stderr, failure }: ProcessRes
 }
 
 /** Agents fill in variables and drop frontmatter, so this asks only for most of the body's plain lines. */
-function carriesSkill(messages: ChatMessage[], { skill, skillText }: AgentRun): boolean {
+function carriesSkill(messages: ChatMessage[], skillText: string | null): boolean {
+  if (skillText === null) return true;
   const sent = messages.map((message) => message.content).join("\n");
-  const lines = (skillText ?? "").slice(skill.bodyStart).split("\n");
+  const lines = skillText.slice(readFrontmatter(skillText).bodyStart).split("\n");
   const plain = lines.map((line) => line.trim()).filter((line) => line && !/[$`]/.test(line));
   return plain.filter((line) => sent.includes(line)).length >= plain.length / 2;
 }
@@ -122,10 +125,17 @@ function skillNotLoaded({ agent, skill }: AgentRun): ProviderError {
   });
 }
 
+function refuseBrokenSandbox(last: ChatMessage | undefined, { sandboxFailure }: Agent): void {
+  const told = last?.role === "tool" && sandboxFailure?.exec(last.content)?.[0];
+  if (!told) return;
+  throw new ProviderError(`The agent's sandbox cannot start here: ${outputTail(told, QUOTED_CHARACTERS)}`, {
+    hint: "Run outside a container, with the agent installed by npm or Homebrew, or give --agent a command of your own.",
+  });
+}
+
 /** The judge must not see the skill, so reads of its files are told apart. */
 function markSkillRead(step: ToolStep, skill: Stage["skill"]): ToolStep {
-  if (!skill) return step;
-  const place = skill.kind === "skill" ? `${skill.folderName}/` : basename(skill.path);
-  const readsSkill = step.name.startsWith("skill") || step.arguments.includes(place);
+  const place = skill && (skill.kind === "skill" ? `/${skill.folderName}/` : basename(skill.path));
+  const readsSkill = step.name.startsWith("skill") || (place !== undefined && step.arguments.includes(place));
   return readsSkill ? { ...step, outcome: "skill-file" } : step;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { CallFailed, messageOf } from "../../core/errors.ts";
 import type { Task } from "../../core/task.ts";
 import { folderName } from "../../core/workspace.ts";
@@ -50,13 +50,13 @@ export async function placeTaskFiles(task: Task, work: string): Promise<void> {
 
 /** Puts the candidate where the agent will find it, beside the skill's other files. `evals/` holds the answers. */
 export async function placeSkill(skill: Skill, text: string, agent: Agent, home: string): Promise<Stage["skill"]> {
-  const name = folderName(skill.name);
-  const path = skill.kind === "file" ? join(home, agent.promptFile) : join(home, agent.skillsFolder, name, "SKILL.md");
+  const folder = join(home, agent.skillFolder(folderName(skill.name)));
+  const path = skill.kind === "file" ? join(home, agent.promptFile) : join(folder, "SKILL.md");
   if (skill.kind === "skill") {
-    const copies = await copyFolder(dirname(skill.path), dirname(path), /^(\.|evals$)/i);
+    const copies = await copyFolder(dirname(skill.path), folder, /^(\.|evals$)/i);
     // A skill's file may have another name, and the baseline must not stay readable under it.
     await placeFile(copies.get(skill.path) ?? path, text);
   }
   await placeFile(path, text);
-  return { kind: skill.kind, folderName: name, path };
+  return { kind: skill.kind, folderName: basename(folder), path };
 }
