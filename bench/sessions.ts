@@ -5,7 +5,7 @@
 // --python is an interpreter that has `pip install skillopt`. A size of 0 leaves that store out. Every figure is the
 // median of whole processes, start-up included, with the files in the page cache. Linux and macOS only.
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -33,11 +33,11 @@ const { values: flags } = parseArgs({
 });
 const repository = fileURLToPath(new URL("..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "evolve-skill-bench-"));
-const [scanner, cache] = [join(scratch, "scan.mjs"), join(scratch, "cache")];
+const [scanner, cache] = [join(scratch, "scan.js"), join(scratch, "cache")];
 const content = { skills: Array.from({ length: 40 }, (_, number) => `skill-${number}`), days: 90 };
 
 const SCAN = `
-  import { scanSessions } from "./src/sessions/scan.ts";
+  import { scanSessions } from ${JSON.stringify(join(repository, "src/sessions/scan.ts"))};
   const { conversations } = await scanSessions({ paths: [process.argv[2]], cacheFolder: process.argv[3] });
   const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
   console.log(JSON.stringify({
@@ -49,24 +49,32 @@ const SCAN = `
 
 function bundleScanner() {
   symlinkSync(join(repository, "node_modules"), join(scratch, "node_modules"));
+  writeFileSync(join(scratch, "package.json"), '{"type": "module"}');
+  writeFileSync(join(scratch, "main.ts"), SCAN);
   buildSync({
-    stdin: { contents: SCAN, resolveDir: repository },
-    outfile: scanner,
+    entryPoints: {
+      scan: join(scratch, "main.ts"),
+      "summary-worker": join(repository, "src/sessions/summary-worker.ts"),
+    },
+    outdir: scratch,
     bundle: true,
+    splitting: true,
     format: "esm",
     platform: "node",
     external: ["@photostructure/sqlite"],
-    banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url), __filename = "";' },
+    banner: {
+      js: 'import { createRequire as load } from "node:module"; const require = load(import.meta.url), __filename = "";',
+    },
   });
 }
 
-/** A wrong count would make the time meaningless, so it stops the benchmark. */
-function timed(command: string[], expected: { conversations: number; turns: number }): Timing {
+/** A wrong count would make the time meaningless, so it stops the benchmark. `slack` is the share that may be missed. */
+function timed(command: string[], expected: { conversations: number; turns: number }, slack = 0): Timing {
   const start = performance.now();
   // Through a shell that stays alive: a direct child would inherit this process's peak memory as its own.
   const output = execFileSync("sh", ["-c", '"$@"; exit $?', "sh", ...command], { encoding: "utf8" });
   const timing = { ...JSON.parse(output), seconds: (performance.now() - start) / 1000 };
-  if (timing.conversations !== expected.conversations || timing.turns !== expected.turns) {
+  if ((["conversations", "turns"] as const).some((key) => Math.abs(timing[key] / expected[key] - 1) > slack)) {
     throw new Error(`${command[0]} found ${output.trim()}, but the store holds ${JSON.stringify(expected)}`);
   }
   return timing;
@@ -111,7 +119,8 @@ function benchTranscripts(megabytes: number) {
   const { python } = flags;
   const driver = join(repository, "bench/peers/skillopt_harvest.py");
   compare({
-    ...(python && { "SkillOpt-Sleep": () => timed([python, driver, projects], store) }),
+    // SkillOpt-Sleep reads the shortest sessions and then drops them, as being its own calls.
+    ...(python && { "SkillOpt-Sleep": () => timed([python, driver, projects], store, 0.05) }),
     ...scans(projects, store, () => appendFileSync(join(project, readdirSync(project)[0]), `${turn}\n`)),
   });
   rmSync(projects, { recursive: true });

@@ -50,7 +50,7 @@ export type ToolSummary = Pick<ToolUse, "name" | "url" | "error">;
 
 /** A turn without its bulk, as the index keeps it. All text is redacted, and a long request is cut. */
 export interface TurnSummary extends Omit<Turn, "tools" | "answer"> {
-  /** The start of the answer, and its last line when that is as short as a marker such as [SILENT]. */
+  /** The start of the answer, and its last line when that is [SILENT] or NO_REPLY. */
   answer: string;
   tools: ToolSummary[];
 }

@@ -1,4 +1,4 @@
-import { extract } from "./text.ts";
+import { before, extract } from "./text.ts";
 
 /** A complaint comes early in a message; further on is pasted material. */
 const OPENING_CHARACTERS = 400;
@@ -72,24 +72,33 @@ const CHINESE = anyOf(
   "应该是[^。]*(?:不是|才对)|(?:以后|下次)(?:请|都|要|记得|一律)",
 );
 
-/** The user's own words at the start of a message, in one script and case, without anything quoted or pasted. */
-function ownWords(request: string): string {
-  const opening = extract(`${request.slice(0, OPENING_CHARACTERS)}\n\`\`\``, "```", "```").rest;
-  const words = opening
+/** What follows "translate this:" or "客戶的留言：" is someone else's text. */
+const INTRODUCTION =
+  /^[^:\n]*(?:translate|summari[sz]e|reply|proofread|says?|wrote|this|following|翻|摘要|总结|回复|回覆|留言|这段|这句|以下|下面)[^:\n]*(?=:)/;
+const TRADITIONAL_CHARACTER = new RegExp(`[${TRADITIONAL}]`, "g");
+
+/** The start of a message, in one script, width and case. */
+function opening(request: string): string {
+  const text = request.slice(0, OPENING_CHARACTERS).toLowerCase();
+  if (!/[^ -~\n]/.test(text)) return text;
+  return text
     .normalize("NFKC")
-    .toLowerCase()
     .replaceAll("’", "'")
-    .replace(/[\u4e00-\u9fff]/g, (character) => SIMPLER.get(character) ?? character)
+    .replace(TRADITIONAL_CHARACTER, (character) => SIMPLER.get(character) ?? character);
+}
+
+/** Without anything that was quoted or pasted. */
+function ownWords(text: string): string {
+  const words = before(extract(text, "```", "```").rest, "```")
     .replace(QUOTED, " ")
     .trim();
-  // What follows "translate this:" or "客戶的留言：" is someone else's text.
-  const introduction =
-    /^[^:\n]*(?:translate|summari[sz]e|reply|proofread|says?|wrote|this|following|翻|摘要|总结|回复|回覆|留言|这段|这句|以下|下面)[^:\n]*(?=:)/;
-  return introduction.exec(words)?.[0] ?? words;
+  return INTRODUCTION.exec(words)?.[0] ?? words;
 }
+
+const complains = (words: string): boolean => words.search(ENGLISH) >= 0 || words.search(CHINESE) >= 0;
 
 /** The free pass: does this message complain about the answer before it? It favours precision over recall. */
 export function isCorrection(request: string): boolean {
-  const words = ownWords(request).replace(HARMLESS, "~");
-  return words.search(ENGLISH) >= 0 || words.search(CHINESE) >= 0;
+  const text = opening(request);
+  return complains(text) && complains(ownWords(text).replace(HARMLESS, "~"));
 }

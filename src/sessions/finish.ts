@@ -6,18 +6,24 @@ import { shortened } from "./text.ts";
 import type { RawTurn } from "./transcript.ts";
 
 /** In characters. */
-const LIMITS = { request: 1000, answer: 160, marker: 12, error: 200, url: 300, name: 200, result: 50_000 };
+const LIMITS = { request: 1000, answer: 160, error: 200, url: 300, name: 200, result: 50_000 };
 
-/** Redacted first, so that a cut never leaves half a secret. */
-const safe = (text: string, limit: number): string => shortened(redact(text), limit);
+/**
+ * Redacted before it is cut, so that no half of a secret is left. Only a private key spans lines, so otherwise the
+ * lines past the limit need not be searched.
+ */
+function safe(text: string, limit: number): string {
+  const lineEnd = text.length > limit ? text.indexOf("\n", limit) : -1;
+  const lines = lineEnd < 0 ? text : text.slice(0, lineEnd);
+  if (lineEnd < 0 || lines.includes("-----BEGIN")) return shortened(redact(text), limit);
+  return shortened(`${redact(lines)}…`, limit);
+}
 
 const safeName = (name: string): string => (/^[A-Za-z_]{1,19}$/.test(name) ? name : safe(name, LIMITS.name));
 
 function answerStart(answer: string): string {
-  const text = redact(answer);
-  const lastLine = text.slice(text.lastIndexOf("\n"));
-  const marker = text.length > LIMITS.answer && lastLine.startsWith("\n") && lastLine.length <= LIMITS.marker;
-  return shortened(text, LIMITS.answer) + (marker ? lastLine : "");
+  const marker = answer.length > LIMITS.answer && /\n\[?(?:SILENT|NO[_ ]REPLY)\]?$/i.exec(answer.slice(-20));
+  return safe(answer, LIMITS.answer) + (marker ? marker[0] : "");
 }
 
 function toolSummary({ name, url, error }: ToolUse): ToolSummary {

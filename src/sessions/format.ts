@@ -40,7 +40,11 @@ export interface Part {
   session?: string;
   stamp: string;
   modified: number;
+  /** Roughly how much there is to read. */
+  bytes: number;
   read(reading: Reading): void;
 }
+
+export type DatabaseSession = Pick<Part, "session" | "stamp" | "read">;
 
 export const noMessage = (line: number): string => `line ${line}: the record has no readable message`;

@@ -40,14 +40,22 @@ async function partsOf(path: string, opened: Database[]): Promise<Part[]> {
   if (!stats.isFile()) throw new Unusable("not a regular file");
   const modified = stats.mtimeMs;
   if (path.endsWith(".jsonl") || !isDatabase(path)) {
-    return [{ path, modified, stamp: `${stats.size} ${modified} ${stats.ctimeMs}`, read: readFile }];
+    return [{ path, modified, bytes: stats.size, stamp: `${stats.size} ${modified} ${stats.ctimeMs}`, read: readFile }];
   }
   const database = await openDatabase(path);
   opened.push(database);
   const sessions = hermesSessions(database) ?? openClawSessions(database);
   if (!sessions) throw new Unusable("a database with no conversations in a known format");
   // A database that was replaced by another may have sessions of the same ids and sizes.
-  return sessions.map((session) => ({ ...session, path, modified, stamp: `${stats.ino} ${session.stamp}` }));
+  const bytes = stats.size / sessions.length;
+  return sessions.map(({ session, stamp, read }) => ({
+    path,
+    session,
+    stamp: `${stats.ino} ${stamp}`,
+    modified,
+    bytes,
+    read,
+  }));
 }
 
 /** Splits files into parts, which can be read until `use` ends. A file that cannot be opened is skipped. */

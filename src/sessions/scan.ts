@@ -1,6 +1,5 @@
 import type { Conversation, ConversationSummary, Skipped } from "./conversation.ts";
 import { lastActive, withoutCopies } from "./copies.ts";
-import { inFull, safeId } from "./finish.ts";
 import type { RawConversation } from "./format.ts";
 import { readPart, withParts } from "./parts.ts";
 import { indexFolder, summariseParts } from "./session-index.ts";
@@ -41,8 +40,7 @@ export async function scanSessions({ paths = [], since = 0, cacheFolder, signal 
 }
 
 /** Carries over what the scan learned from other files. */
-function withScanMarks(raw: RawConversation, summary: ConversationSummary): Conversation {
-  const conversation = { ...inFull(raw), path: summary.path };
+function withScanMarks(conversation: Conversation, summary: ConversationSummary): Conversation {
   for (const [index, turn] of conversation.turns.entries()) {
     const scanned = summary.turns[index];
     if (!scanned || scanned.number !== turn.number || scanned.at !== turn.at) continue;
@@ -54,7 +52,9 @@ function withScanMarks(raw: RawConversation, summary: ConversationSummary): Conv
 }
 
 /** Reads scanned conversations in full, in the order given. One that its host has since deleted is left out. */
-export function readConversations(summaries: ConversationSummary[]): Promise<Conversation[]> {
+export async function readConversations(summaries: ConversationSummary[]): Promise<Conversation[]> {
+  // Loaded only now, since a scan with nothing new needs no redaction rules.
+  const { inFull, safeId } = await import("./finish.ts");
   const place = (path: string, id: string, line?: number): string => `${path}\0${id}\0${line}`;
   const wanted = new Map(summaries.map((summary) => [place(summary.path, summary.id, summary.line), summary]));
   return withParts([...new Set(summaries.map(({ path }) => path))], async (parts) => {
@@ -64,7 +64,7 @@ export function readConversations(summaries: ConversationSummary[]): Promise<Con
       const found = (raw: RawConversation): void => {
         const key = place(part.path, safeId(raw.id), raw.line);
         const summary = wanted.get(key);
-        if (summary) read.set(key, withScanMarks(raw, summary));
+        if (summary) read.set(key, withScanMarks({ ...inFull(raw), path: part.path }, summary));
       };
       // The scan has already reported what is damaged.
       readPart(part, { detail: "full", found, skip: () => {} });

@@ -12,14 +12,14 @@ export type SkillSignal = (tool: string, input: Json) => SkillUse | undefined;
 /** Without its category (`research/x`), its plugin (`plugin:x`) or a leading slash. */
 export const bareSkillName = (name: string): string => (name.split(/[/\\:]/).findLast(Boolean) ?? "").trim();
 
-const comparable = (name: string): string =>
+export const comparableName = (name: string): string =>
   bareSkillName(name)
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[\s_]+/g, "-");
 
 /** Hosts respell a name in commands and folders: `Daily News`, `daily_news` and `daily-news` are one skill. */
-export const sameSkill = (a: string, b: string): boolean => comparable(a) === comparable(b);
+export const sameSkill = (a: string, b: string): boolean => comparableName(a) === comparableName(b);
 
 function folderOfSkillFile(path: string): string | undefined {
   const [folder, file] = path.split(/[/\\]+/).slice(-2);

@@ -60,7 +60,8 @@ export class ChatMessages {
 
   private takeReply({ content, tool_calls, function_call, display_kind }: Json): void {
     const text = withoutElements(textOf(content), ["think"]).trim();
-    if (display_kind !== "hidden") this.transcript.reply(isSummary(text) ? besideSummary(text) : text);
+    if (display_kind !== "hidden" && text !== "(empty)")
+      this.transcript.reply(isSummary(text) ? besideSummary(text) : text);
     const blocks = objectsOf(content).filter(({ type }) => type === "tool_use");
     for (const call of [...objectsOf(tool_calls), ...objectsOf([function_call]), ...blocks]) {
       const called = objectOf(call.function ?? call);

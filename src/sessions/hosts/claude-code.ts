@@ -97,6 +97,7 @@ class ClaudeReader implements RecordReader {
       const outcome = block.is_error === true ? failed(text, element(text, "tool_use_error")) : { text };
       this.transcript.result(stringOf(block.tool_use_id), outcome);
     }
+    if (Array.isArray(content) && results.length === content.length) return;
     const text = withoutElements(textOf(content), ADDED_ELEMENTS).trim();
     if (text.startsWith("[Request interrupted by user")) this.transcript.interrupt();
     else if (results.length > 0 || record.isCompactSummary === true) return;

@@ -4,7 +4,7 @@ import { Pieces, readChunks } from "../io/bytes.ts";
 import { Unusable } from "../io/faults.ts";
 import { type Json, objectsOf, stringOf, timeOf } from "../json.ts";
 import { failureFrom } from "../outcomes.ts";
-import { after, before } from "../text.ts";
+import { after, afterLast, before } from "../text.ts";
 import { Transcript } from "../transcript.ts";
 import { readUserText } from "./hermes-text.ts";
 
@@ -32,13 +32,13 @@ function readOutputText(path: string): string {
   return bytes.toString().replaceAll("\r\n", "\n");
 }
 
-/** The prompt embeds skills that may have the same heading, so the search starts after them. */
+/** The prompt embeds skills and other jobs' output, which may have the same heading, so the last one counts. */
 function splitAt(body: string, heading: string): { prompt: string; outcome: string } {
-  const note = body.indexOf("You are running as a scheduled cron job.");
-  const at = note < 0 ? body.lastIndexOf(heading) : body.indexOf(heading, note);
-  return at < 0
-    ? { prompt: body, outcome: "" }
-    : { prompt: body.slice(0, at), outcome: body.slice(at + heading.length) };
+  const outcome = afterLast(`${body}\n`, heading);
+  return {
+    prompt: outcome === undefined ? body : body.slice(0, body.lastIndexOf(heading.trimEnd())),
+    outcome: outcome ?? "",
+  };
 }
 
 /** `cron/output/<job>/<time>.md`: one run of a scheduled job. */
@@ -46,6 +46,8 @@ export function readCronOutput(reading: Reading): void {
   const text = readOutputText(reading.path);
   const header = before(text, "\n## ");
   const field = (name: string): string => before(after(header, `**${name}:**`) ?? "", "\n").trim();
+  // A job that is only a script, or whose script saw nothing to do, never reaches the agent.
+  if (field("Mode").startsWith("no_agent") || header.includes("wakeAgent=false")) return;
   const job = field("Job ID") || basename(dirname(reading.path));
   const time = field("Run Time") || basename(reading.path).replace(/_(\d\d)-(\d\d)-(\d\d).*/, " $1:$2:$3");
   const runFailed = before(header, "\n").trimEnd().endsWith("(FAILED)");
@@ -58,6 +60,8 @@ export function readCronOutput(reading: Reading): void {
   transcript.now = undefined;
   transcript.useSkills("skills" in said ? said.skills : []);
   if (runFailed) transcript.fail(failureFrom(outcome.replaceAll("```", "").trim()));
+  else if (field("Status") === "BLOCKED")
+    transcript.fail({ kind: "run", message: `Blocked: ${field("Scanner result")}` });
   else transcript.reply(outcome.replace("(No response generated)", ""));
   reading.found({ host: "hermes", id: runId(job, time), form: "job-output", job, turns: transcript.finish() });
 }
@@ -79,7 +83,7 @@ export const hermesJobs: Format = {
   recognises: (record) => Array.isArray(record.jobs),
   open: (reading) => ({
     take(record) {
-      for (const job of objectsOf(record.jobs)) readJob(reading, job);
+      for (const job of objectsOf(record.jobs)) if (!job.no_agent) readJob(reading, job);
     },
   }),
 };

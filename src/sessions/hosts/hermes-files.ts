@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { type Form, type Format, noMessage, type RawConversation, type Reading } from "../format.ts";
+import { type Form, type Format, noMessage, type Reading } from "../format.ts";
 import { type Json, objectOf, objectsOf, stringOf, timeOf } from "../json.ts";
 import { errorText } from "../outcomes.ts";
 import { skillViewCall } from "../skill-signals.ts";
@@ -13,16 +13,20 @@ interface Session {
   /** A parent agent wrote its `user` messages. */
   delegated?: boolean;
   forked?: boolean;
+  /** The first of a chain of sessions that each began as a copy of the one before. */
+  origin?: string | undefined;
   at?: number | undefined;
 }
 
 /** One Hermes session, in whichever store: give `chat` its messages, then call `finish`. */
 export function hermesSession(reading: Reading, session: Session): { chat: ChatMessages; finish(): void } {
-  const { id, form, forked, at } = session;
+  const { id, form, forked, origin, at } = session;
   const job = jobOfRun(id);
   const chat = new ChatMessages({ signals: [skillViewCall], detail: reading.detail, human: !session.delegated, at });
   const finish = (): void => {
-    const turns: RawConversation["turns"] = chat.finish();
+    const turns = chat.finish();
+    // Copied messages can get new times, and they have no ids.
+    if (origin) for (const turn of turns) turn.key = `${origin} ${turn.request}`;
     if (job && turns[0]) turns[0].human = false;
     reading.found({ host: "hermes", id, form, forked, job, turns });
   };

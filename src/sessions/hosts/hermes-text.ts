@@ -14,14 +14,19 @@ const SKILL_END = "then run them with the terminal tool using the absolute path.
 const SKILL_NOTES = /^(?:\s*(?:\[(?:Skill |This skill has)[^\]]*\]|- \S+ +-> .*|Load any of these with .*))*/;
 const SUMMARIES = ["[CONTEXT COMPACTION", "[CONTEXT SUMMARY]:", "[PRIOR CONTEXT"];
 const WAKES = [
-  "[IMPORTANT: Background",
+  "[IMPORTANT:",
   "[SYSTEM: Background",
   "[Your active task list",
   "[Planning state preserved",
   "[ASYNC DELEGATION",
   "Cronjob Response:",
 ];
-const NOTICES = ["[System:", "[SYSTEM:", "You've reached the maximum number of tool-calling iterations"];
+const NOTICES = [
+  "[System:",
+  "[SYSTEM:",
+  "You just executed tool calls but returned an empty",
+  "You've reached the maximum number of tool-calling iterations",
+];
 
 const namesIn = (text: string, banner: RegExp): string[] =>
   [...text.matchAll(banner)].flatMap(([, name, bundle]) => (name && !bundle ? name : []));
@@ -44,10 +49,11 @@ export function outOfBand(text: string): { messages: string[]; rest: string } {
 }
 
 function fromBanner(text: string): { text: string; skills: string[] } {
-  const bundled = /^Skills loaded: (.+)$/m.exec(text)?.[1]?.split(",") ?? [];
+  const isBundle = before(text, "\n").includes(" skill bundle,");
+  const bundled = (isBundle && /^Skills loaded: (.+)$/m.exec(text)?.[1]?.split(",")) || [];
   const skills = [...namesIn(text, INVOKED), ...namesIn(text, AUTO_LOADED), ...bundled];
-  const command = `/${/"([^"\n]+)"/.exec(text)?.[1] ?? ""}`;
-  if (bundled.length > 0) {
+  const command = `/${/"\/?([^"\n]+)"/.exec(text)?.[1] ?? ""}`;
+  if (isBundle) {
     const instruction = after(before(text, "\n\n[Loaded as part of the "), "\nUser instruction: ");
     return { text: instruction ?? command, skills };
   }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { decompress } from "fzstd";
-import { type Format, noMessage, type Part, type Reading, type RecordReader } from "../format.ts";
-import { blobText, type Database } from "../io/database.ts";
+import { type DatabaseSession, type Format, noMessage, type Reading, type RecordReader } from "../format.ts";
+import { cellText, type Database } from "../io/database.ts";
 import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf, timeOf } from "../json.ts";
 import { errorText, exited, failed, type Outcome } from "../outcomes.ts";
 import { skillFileRead } from "../skill-signals.ts";
@@ -92,17 +92,17 @@ export const openClaw: Format = {
 
 function entryOf({ json, zstd }: Json): unknown {
   try {
-    return JSON.parse(blobText(json ?? (zstd instanceof Uint8Array ? decompress(zstd) : undefined)));
+    return JSON.parse(cellText(json ?? (zstd instanceof Uint8Array ? decompress(zstd) : undefined)));
   } catch {
     return undefined;
   }
 }
 
 /** The sessions of an `openclaw-agent.sqlite`; undefined for any other database. */
-export function openClawSessions(database: Database): Omit<Part, "path" | "modified">[] | undefined {
+export function openClawSessions(database: Database): DatabaseSession[] | undefined {
   const columns = database.columns("transcript_events");
   if (!columns.has("event_json")) return undefined;
-  const events = `SELECT seq, CAST(event_json AS BLOB) AS json, ${columns.has("event_zstd") ? "event_zstd" : "NULL"} AS zstd
+  const events = `SELECT seq, event_json AS json, ${columns.has("event_zstd") ? "event_zstd" : "NULL"} AS zstd
     FROM transcript_events WHERE session_id = ? ORDER BY seq`;
   const read = (id: string, reading: Reading): void => {
     const reader = new OpenClawReader(reading, id);

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdtempSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Json } from "../json.ts";
+import { type Json, stringOf } from "../json.ts";
 import { firstBytes } from "./bytes.ts";
 
 export interface Database {
@@ -45,12 +45,18 @@ export async function openDatabase(path: string): Promise<Database> {
     rows,
     columns: (table) => new Set([...rows("SELECT name FROM pragma_table_info(?)", table)].map(({ name }) => `${name}`)),
     close() {
+      // An open statement would keep the files open until it is collected.
+      for (const statement of statements.values()) statement.finalize();
       database.close();
       if (scratch) rmSync(scratch, { recursive: true, force: true });
     },
   };
 }
 
-/** A column selected as a BLOB, because SQLite's text stops at a NUL. Invalid bytes become U+FFFD. */
-export const blobText = (value: unknown): string =>
-  value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.length).toString() : "";
+/** Selects text in full. Text is the quicker to fetch, but it would stop at a NUL, so such a value comes as bytes. */
+export const wholeText = (column: string): string =>
+  `CASE WHEN instr(${column}, char(0)) THEN CAST(${column} AS BLOB) ELSE ${column} END`;
+
+/** Invalid bytes become U+FFFD. */
+export const cellText = (value: unknown): string =>
+  value instanceof Uint8Array ? Buffer.from(value.buffer, value.byteOffset, value.length).toString() : stringOf(value);

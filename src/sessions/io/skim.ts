@@ -44,5 +44,6 @@ export function skim(line: Buffer): unknown {
     }
     opening = text.indexOf('"', closing + 1);
   }
-  return parseOrUndefined(Buffer.from(kept + text.slice(from), "latin1").toString());
+  kept += text.slice(from);
+  return parseOrUndefined(/[\x80-\xff]/.test(kept) ? Buffer.from(kept, "latin1").toString() : kept);
 }
