@@ -45,8 +45,6 @@ export async function openDatabase(path: string): Promise<Database> {
     rows,
     columns: (table) => new Set([...rows("SELECT name FROM pragma_table_info(?)", table)].map(({ name }) => `${name}`)),
     close() {
-      // An open statement would keep the files open until it is collected.
-      for (const statement of statements.values()) statement.finalize();
       database.close();
       if (scratch) rmSync(scratch, { recursive: true, force: true });
     },
