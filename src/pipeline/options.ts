@@ -36,6 +36,10 @@ export interface EvolveOptions extends SharedOptions {
   answerColumn?: string;
   /** What to aim for, in the user's words. It steers the proposer, and the criteria of a new dataset. */
   goal?: string;
+  /** Take in new conversations and replace worn synthetic holdout tasks; "always" replaces unused ones too. */
+  refreshTasks?: boolean | "always";
+  /** Only the plan is wanted, so not even the index of conversations is written. */
+  dryRun?: boolean;
 }
 
 export const DEFAULTS = {

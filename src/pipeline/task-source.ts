@@ -1,8 +1,14 @@
-import { UsageError } from "../core/errors.ts";
+import { existsSync } from "node:fs";
 import type { Workspace } from "../core/workspace.ts";
+import { pendingAmendment } from "../datasets/amend.ts";
 import type { Dataset, Pinned } from "../datasets/dataset.ts";
+import { planFreshHoldout, planUnfinished, readBack } from "../datasets/refresh.ts";
+import { splitSizes } from "../datasets/splits.ts";
 import { datasetFolder, loadSaved, saveDataset } from "../datasets/store.ts";
+import { syntheticWorkload, usesTools } from "../datasets/synthetic-size.ts";
 import type { PendingTasks, TaskPlan } from "../datasets/task-plan.ts";
+import { endpointAt } from "../models/endpoint.ts";
+import { LOCAL_MODEL, modelIds } from "../models/settings.ts";
 import type { Skill } from "../skills/skill.ts";
 import type { RunSettings } from "./options.ts";
 
@@ -13,13 +19,11 @@ export interface TaskContext {
   pinned: Pinned;
 }
 
-async function planSynthetic({ skill, settings, pinned }: TaskContext, path: string): Promise<PendingTasks> {
-  const { syntheticWorkload, usesTools } = await import("../datasets/synthetic-size.ts");
+function planSynthetic({ skill, settings, pinned }: TaskContext, path: string): PendingTasks {
   const { tasks: count, seed, goal } = settings;
-  const holdout = Math.round(count * 0.4);
   return {
     path,
-    sizes: { train: holdout, val: count - 2 * holdout, holdout },
+    sizes: splitSizes(count),
     usesTools: usesTools(skill),
     workload: syntheticWorkload(skill, count),
     notices: [],
@@ -33,11 +37,16 @@ async function planSynthetic({ skill, settings, pinned }: TaskContext, path: str
   };
 }
 
-/** A first run uses the tasks just as a later run will load them, so that the later one is free. */
-async function readBack(path: string, pinned: Pinned): Promise<Dataset> {
-  const dataset = await loadSaved(path, pinned);
-  if (!dataset) throw new UsageError(`The tasks just saved in ${path} are gone.`, { hint: "Run the command again." });
-  return dataset;
+async function planFromSessions(context: TaskContext, path: string, saved: Dataset | undefined): Promise<TaskPlan> {
+  const { skill, workspace, settings, pinned } = context;
+  const { sessions: paths, signal, tasks: size, seed, goal, refreshTasks: refresh = false } = settings;
+  // Planning creates no workspace, and a dry run leaves one as it is.
+  const cacheFolder = !settings.dryRun && existsSync(workspace.cache) ? workspace.cache : undefined;
+  const isLocal = Object.values(modelIds(settings)).every((id) => id === LOCAL_MODEL);
+  const recipient = isLocal ? undefined : endpointAt(settings.baseUrl).url;
+  const { planMined } = await import("../datasets/mined/plan.ts");
+  const stores = { paths, cacheFolder, signal };
+  return planMined(skill, { path, saved, stores, size, seed, goal, pinned, refresh, recipient });
 }
 
 export async function planTasks(context: TaskContext): Promise<TaskPlan> {
@@ -48,5 +57,11 @@ export async function planTasks(context: TaskContext): Promise<TaskPlan> {
     return loadGolden(settings.datasetPath, { skill, workspace, seed, pinned, inputColumn, answerColumn });
   }
   const path = settings.datasetPath ?? datasetFolder(workspace, skill, settings.evalSource);
-  return (await loadSaved(path, pinned)) ?? planSynthetic(context, path);
+  const saved = await loadSaved(path, pinned);
+  const unfinished = saved && (await pendingAmendment(path));
+  if (saved && unfinished) return planUnfinished(saved, unfinished, pinned);
+  if (settings.evalSource === "sessiondb") return planFromSessions(context, path, saved);
+  if (!saved) return planSynthetic(context, path);
+  const { refreshTasks: refresh, seed, goal } = settings;
+  return refresh ? planFreshHoldout(skill, saved, { refresh, seed, goal, pinned }) : saved;
 }

@@ -1,0 +1,53 @@
+import { UsageError } from "../core/errors.ts";
+import type { Emit } from "../core/events.ts";
+import type { Dataset } from "../datasets/dataset.ts";
+import { Budget } from "../models/budget.ts";
+import { knownPrices } from "../models/prices.ts";
+import type { Spend } from "./allowance.ts";
+import type { EvolveOptions } from "./options.ts";
+import { type Plan, planEvolve } from "./plan.ts";
+
+/** A run's plan, and what its tasks alone should cost. */
+export interface DatasetPlan extends Plan {
+  writing: Spend;
+}
+
+export interface DatasetResult {
+  dataset: Dataset;
+  paid: Spend;
+  notices: string[];
+}
+
+export async function planDataset(options: EvolveOptions): Promise<DatasetPlan> {
+  const plan = await planEvolve(options);
+  const { tasks, settings, workspace } = plan;
+  if (settings.refreshTasks && settings.evalSource === "golden") {
+    throw new UsageError("Your own tasks are never rewritten, so --refresh does not apply to them.", {
+      hint: "To refresh a synthetic or mined dataset, add --eval-source synthetic or --eval-source sessiondb.",
+    });
+  }
+  if ("splits" in tasks) return { ...plan, writing: { calls: 0, cost: 0 } };
+  const { calls, promptTokens, completionTokens } = tasks.workload;
+  const { writer } = await knownPrices(settings, workspace.cache);
+  const cost = writer && promptTokens * writer.prompt + completionTokens * writer.completion;
+  return { ...plan, writing: { calls, cost } };
+}
+
+/** Builds the planned tasks under the cap, and stops. Tasks that are ready need no model and no key. */
+export async function buildDataset(plan: Plan): Promise<DatasetResult> {
+  const { tasks, settings, workspace, skill } = plan;
+  if ("splits" in tasks) return { dataset: tasks, paid: { calls: 0, cost: 0 }, notices: plan.notices };
+  const [{ withConnection }, { obtainTasks }] = await Promise.all([import("./evolve.ts"), import("./run.ts")]);
+  return withConnection(settings, workspace, ["writer"], async (context) => {
+    const notices = new Set(plan.notices);
+    const emit: Emit = (event) => {
+      if (event.type === "notice") notices.add(event.message);
+      context.emit({ ...event, skill: skill.name });
+    };
+    const budget = new Budget({ cost: settings.maxCost, calls: settings.maxCalls });
+    const reportSpend = (): void =>
+      emit({ type: "spend", calls: budget.used.calls, cost: budget.paid.cost, expectedCalls: tasks.workload.calls });
+    const dataset = await obtainTasks(plan, context.connection.models(budget, reportSpend), emit);
+    return { dataset, paid: budget.paid, notices: [...notices] };
+  });
+}
