@@ -56,12 +56,12 @@ function rewrite(world: World, prompt: Prompt, draw: unknown): string {
 }
 
 function design(world: World) {
-  const [complete, correct, format, avoids, ...more] = world.conventions
+  const [complete, correct, format, faithful, ...more] = world.conventions
     .slice(-6)
     .map((name) => `Does the answer follow ${name}?`);
   const list = (count: number, noun: string) =>
     Array.from({ length: count }, (_, index) => `${noun} ${word(noun, index)}`);
-  const criteria = { complete, correct, format, avoids, more };
+  const criteria = { complete, correct, format, faithful, more };
   return {
     brief: "Users ask for documents.",
     input: "request only",

@@ -15,7 +15,7 @@ import { chooseFinalist } from "../optimizers/select.ts";
 import type { Holdout, RunRecord, Verdict } from "../reports/run-record.ts";
 import { chatRunner } from "../scoring/chat-runner.ts";
 import { meanScore } from "../scoring/comparison.ts";
-import { type Evaluate, evaluator } from "../scoring/evaluate.ts";
+import { evaluator } from "../scoring/evaluate.ts";
 import { needsJudge } from "../scoring/grade.ts";
 import { modelJudge } from "../scoring/judge.ts";
 import { testJudge } from "../scoring/judge-test.ts";
@@ -93,25 +93,11 @@ async function runnerFor(
   });
 }
 
-async function scorerFor(
-  plan: Plan,
-  dataset: Dataset,
-  models: Models,
-  budget: Budget,
-  { signal, emit }: RunContext,
-): Promise<Evaluate> {
-  const judge = modelJudge(models.judge);
-  if (usesJudge(dataset)) {
-    emit({ type: "stage", stage: "judge", detail: "testing the judge" });
-    const language = languageOf(
-      dataset.splits.train
-        .slice(0, 20)
-        .map((task) => task.task_input)
-        .join("\n"),
-    );
-    await testJudge(judge, plan.models.judge, language, "self-test");
-  }
-  return evaluator(await runnerFor(plan, models, budget, signal), judge, plan.settings.seed, emit);
+/** Done before any task is written, so that a judge that cannot grade wastes next to nothing. */
+async function checkJudge(plan: Plan, models: Models, emit: Emit): Promise<void> {
+  if (!rolesIn(plan).includes("judge")) return;
+  emit({ type: "stage", stage: "judge", detail: "testing the judge" });
+  await testJudge(modelJudge(models.judge), plan.models.judge, languageOf(plan.skill.text));
 }
 
 function verdictOf(changed: boolean, faults: Fault[], holdout: Holdout | null): Verdict {
@@ -138,7 +124,9 @@ export async function carryOut(plan: Plan, context: RunContext): Promise<RunResu
       expectedCalls: Math.min(plan.estimate.calls, settings.maxCalls),
     });
 
-  const dataset = await obtainTasks(plan, connection.models(whole, reportSpend), emit);
+  const preparing = connection.models(whole, reportSpend);
+  await checkJudge(plan, preparing, emit);
+  const dataset = await obtainTasks(plan, preparing, emit);
   const { train, holdout: heldOut } = dataset.splits;
   const val = seededOrder(dataset.splits.val, settings.seed, (task) => task.id).slice(0, MOST_VAL_TASKS);
   const { key, history, datasetSpend } = await fixStart(plan, dataset.splits, {
@@ -148,7 +136,12 @@ export async function carryOut(plan: Plan, context: RunContext): Promise<RunResu
   const cap = { cost: settings.maxCost - (datasetSpend.cost ?? 0), calls: settings.maxCalls - datasetSpend.calls };
   const budget = new Budget(cap, whole);
   const models = connection.models(budget, reportSpend);
-  const evaluate = await scorerFor(plan, dataset, models, budget, { ...context, emit });
+  const evaluate = evaluator(
+    await runnerFor(plan, models, budget, signal),
+    modelJudge(models.judge),
+    settings.seed,
+    emit,
+  );
   const meter = new Meter({
     budget,
     cap,

@@ -8,9 +8,6 @@ export interface Grade extends Ruling {
   criterion: string;
 }
 
-const NOTHING_INVENTED =
-  "The answer does not present made-up data or actions as if a tool had returned or done them (saying that a tool failed is fine)";
-
 export function describeCriterion(criterion: Criterion): string {
   return criterion.check ? (criterion.text ?? describeCheck(criterion.check)) : criterion.text;
 }
@@ -39,10 +36,10 @@ export async function gradeAnswer(
   if (link) return failAll(`It invents a tool result: no tool returned ${link}.`);
 
   const judged = criteria.filter((criterion) => !criterion.check);
-  const statements = [...judged.map(describeCriterion), ...(task.tools?.length ? [NOTHING_INVENTED] : [])];
-  const rulings = judged.length > 0 ? await judge(task, answer, statements, sample) : [];
-  const honesty = rulings[judged.length];
-  if (honesty && !honesty.met) return failAll(`It invents a tool result: ${honesty.reason}`);
+  const judgement =
+    judged.length > 0 ? await judge(task, answer, judged.map(describeCriterion), sample) : { rulings: [] };
+  if ("invented" in judgement) return failAll(`It invents a tool result: ${judgement.invented}`);
+  const { rulings } = judgement;
 
   return criteria.flatMap((criterion) => {
     const { check } = criterion;
