@@ -8,7 +8,13 @@ const LICENCE_FILE = /^(licen[cs]e|copying|notice)/i;
 export function thirdPartyLicences(metafile) {
   const bundled = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
   const folders = new Set(bundled.flatMap((path) => PACKAGE_FOLDER.exec(path) ?? []));
-  return [...new Set([...folders].map(noticeFor))].sort().join(`\n\n${"=".repeat(80)}\n\n`);
+  const headingsByText = new Map();
+  for (const { heading, text } of [...folders].sort().map(noticeFor)) {
+    headingsByText.set(text, [...(headingsByText.get(text) ?? []), heading]);
+  }
+  return [...headingsByText]
+    .map(([text, headings]) => `${headings.join("\n")}\n\n${text}`)
+    .join(`\n\n${"=".repeat(80)}\n\n`);
 }
 
 function noticeFor(folder) {
@@ -18,5 +24,5 @@ function noticeFor(folder) {
   const files = own.length > 0 ? own.map((file) => join(folder, file)) : [`scripts/licenses/${license}.txt`];
   if (!existsSync(files[0])) throw new Error(`${name} ships no licence text. Add it as ${files[0]}.`);
   const heading = `${name} ${version} (${license})${author ? `, by ${author.name ?? author}` : ""}`;
-  return [heading, ...files.map((file) => readFileSync(file, "utf8").trim())].join("\n\n");
+  return { heading, text: files.map((file) => readFileSync(file, "utf8").trim()).join("\n\n") };
 }

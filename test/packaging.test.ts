@@ -63,7 +63,7 @@ test("the built command and library work with only SQLite beside them", () => {
 });
 
 test("the bundle ships the licences of what it holds", () => {
-  expect(read("dist/THIRD-PARTY-LICENSES.txt")).toMatch(/^@ax-llm\/ax .*\s+Apache License/m);
+  expect(read("dist/THIRD-PARTY-LICENSES.txt")).toMatch(/^@ax-llm\/ax [^=]*Apache License/m);
 });
 
 test("the lock file names no registry", () => {
