@@ -26,7 +26,8 @@ const { outputFiles, metafile } = await build({
   minifySyntax: true,
   lineLimit: 200,
   legalComments: "none",
-  // Bundled CommonJS packages call require() for Node's own modules.
+  // Bundled CommonJS packages read their own path, and call require() for Node's own modules.
+  define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
