@@ -1,5 +1,5 @@
 // Precision and recall of the free pass for corrections, on follow-up messages that a model wrote and labelled.
-// They were written after the rules and are not used to tune them:  npx tsx bench/corrections.ts
+// They were written after the rules; write new ones after tuning any:  npx tsx bench/corrections.ts
 import { isCorrection } from "../src/sessions/corrections.ts";
 
 const lines = (text: string) => text.trim().split("\n");
@@ -7,145 +7,145 @@ const lines = (text: string) => text.trim().split("\n");
 const SETS = {
   English: {
     corrections: lines(`
-Hmm, that's not the file I meant.
-No - I need it in Celsius.
-You left out the second invoice.
-The total is wrong, it should be 412.
-I asked for three options and you gave me one.
-This reads like a press release. Tone it down.
-Please stop adding a summary at the end.
-Those links are dead.
-Still failing with the same error.
-Way too formal for a Slack message
-that's yesterday's news
-Why did you delete the comments?
-Not quite. The meeting is on Thursday.
-You used the wrong branch.
-Shorter please.
-Don't use tables, my phone can't show them.
-Actually it's Dr. Lee, not Mr. Lee.
-Close, but the title is missing.
-I told you before: no emojis.
-Ugh, you didn't run the tests.
-That doesn't look right to me.
-Can you redo it without the jargon?
-Where are the sources?
-Wrong language.
-You made that quote up.`),
+No, the other account.
+That's incorrect, Canberra is the capital.
+You skipped step 4.
+I meant the 2025 figures.
+The formatting is all wrong on mobile.
+Too wordy. Cut it in half.
+Please don't include the salary.
+That isn't what the contract says.
+You keep switching to British spelling.
+Hmm, it still doesn't compile.
+This is the same thing you gave me last time.
+Half of these are duplicates.
+Next time, always ask before deleting.
+You changed the meaning of the second paragraph.
+Not like that, put the date first.
+It should be in alphabetical order.
+I never asked for a cover letter.
+Nice, but you forgot the attachment.
+Use bullets, not paragraphs.
+The prices are from last year.
+Revert that, it was better before.
+Did you even read the file?
+Your math is off.
+That didn't work.
+I don't like the headline.`),
     others: lines(`
-No rush, tomorrow is fine.
-Nope, nothing else today.
-Great, now do the same for March.
-I sent you the wrong file, here is the right one.
-The login page shows the wrong date, can you fix it?
-You're not wrong!
-Can't go wrong with that one, thanks.
-Is it wrong to use a global here?
-My boss said the report was too long, so let's make a one-pager.
-Add a check for when the password is incorrect.
-Don't forget to push when you're done.
-No, I haven't tried that yet.
-That's exactly what I asked for.
-I wanted to ask about something else too.
-Write an error message for a missing config file.
-Try the staging server next.
-Perfect, not too long at all.
-The flight is too long, are there any direct ones?
-What does "you forgot a semicolon" mean here?
-You didn't have to do all that, thank you!
-Summarise this: The customer says the numbers are wrong.
-Yes please.
-Now sort them by price.
-Why do you recommend Postgres?
-Sorry, my mistake. Carry on.`),
+No worries, take your time.
+Nope, all good.
+No, we use MySQL.
+Thanks, nothing missing as far as I can see.
+Oops, I pasted the wrong link.
+Our cron job fires at the wrong hour. Any idea why?
+Find the incorrect rows in this spreadsheet.
+Spot on, just what I wanted.
+Not bad at all!
+Anna says the slides are too long. Can you make a short version?
+How many times does the word appear?
+The queue was too long so I went home.
+Correct me if I'm wrong, but is Friday a holiday?
+Now write the tests.
+I meant to thank you earlier.
+Why did you choose that library?
+The printer is broken again, who do I call?
+Don't worry about the typos.
+Can you also add a chart?
+Proofread this: You didn't attend the meeting.
+What happens when the token is missing?
+It should be sunny tomorrow, so plan a picnic.
+Looks right to me.
+Okay, ship it.
+I bought a new charger and it doesn't work. How do I return it?`),
   },
   "Traditional Chinese": {
     corrections: lines(`
-日期寫錯了，是下週三
-不是這個檔案啦
-你又忘了附連結
-太囉嗦了，講重點就好
-我要的是台北的天氣
-怎麼變成簡體字了？
-第二則是舊聞
-請不要用表格
-金額不對喔
-這不是我要的格式
-還是不行，一樣的錯誤
-少了結論那一段
-語氣太生硬了
-連結都打不開
-重寫，用口語一點
-跟你說過幾次了，不要加表情符號
-你搞錯人了
-應該是三點才對
-可以短一點嗎
-這些數字是你亂編的吧`),
+不對，是上個月的報表
+名字打錯了
+你沒有照我給的範本
+內容太長了，三行就好
+我問的是高雄不是台南
+第四點漏了
+不要再用英文回答
+這跟我要的差很多
+怎麼又是同一則
+數字算錯了吧
+順序反了
+下次記得先問我
+不是這樣，日期要放前面
+謝謝，不過單位不對
+翻譯得很不自然
+請重做一份
+你誤解我的意思了
+標題呢？
+還是沒有連結
+改成條列，我不喜歡整段的`),
     others: lines(`
-不錯喔，就這樣寄出去
-沒錯，就是這個意思
-這樣理解對不對？
-對不起，我剛剛貼錯了
-不用了，謝謝你
-幫我找出這段程式哪裡錯了
-明天不要忘記提醒我
-接著整理財經新聞
-還不錯，不會太長
-老闆說報價有誤，幫我寫封道歉信
-別擔心，慢慢來
-我錯過了早上的會議，有紀錄嗎
-這家餐廳的評價如何
-不是很急，明天再給我
-把「你搞錯了」翻成日文
-很好，完全沒有遺漏
-排隊時間太長了，有別家嗎
-好，下一題
-伺服器又出錯了，幫我看日誌
-辛苦了，這樣就對了`),
+很不錯，謝謝你
+對，沒錯
+是不是明天要交？
+對不起打擾了，再問一題
+沒關係，這樣就可以
+我訂錯日期了，怎麼改票
+同事說這份簡報太長，幫我做精簡版
+程式一直報錯，幫我看看
+不用附連結也沒關係
+再幫我查一下匯率
+完全正確
+這部電影太長了，推薦短一點的
+水管漏了要找誰修
+不要緊，我自己來
+幫我把這句翻成英文：你弄錯了
+要是有遺漏我再跟你說
+好喔，明天見
+這個主意不錯耶
+請列出常見的錯誤用法
+我的公式哪裡不對？`),
   },
   "Simplified Chinese": {
     corrections: lines(`
-不对，我问的是上海
-你理解错了
-格式乱了，重新整理一下
-别加那么多废话
-第三条漏掉了
-我说的是人民币，不是美元
-这个答案是错的
-怎么还是英文
-太简单了，展开讲讲
-你没按模板写
-来源呢？
-以后不要用感叹号
-时间不对吧
-不是让你改标题
-完全答非所问
-这版还不如上一版
-数据有误，请核对
-为什么没有加注释
-改回去，刚才那样更好
-不够具体`),
+错了，应该用第二个表
+你忘了加单位
+不是这个意思
+回答太笼统了
+我说过不要用缩写
+链接是错的
+别自己编内容
+结果不正确，再算一遍
+怎么没有附来源
+这不是今天的新闻
+还是报错
+写得太正式了
+少了两个城市
+我要的是表格
+跑题了
+格式还是不对
+重新生成一下，这个不能用
+你根本没看附件
+人名搞错了
+排版很难看`),
     others: lines(`
-挺不错的，谢谢
-没错没错
-你看这样对不对
-对不起，是我没说清楚
-没问题，继续吧
-帮我写一个错误处理函数
-我把密码输错了怎么办
-要不要加个封面？
-这道题我做错了，给我讲讲
-不客气，应该的
-再来一份体育新闻
-差不多了，就这样吧
-如果格式不对就告诉我
-信息不对称是什么意思
-客户留言：你们发错货了
-好的，发给老王
-最近睡眠少了很多，有什么建议
-别的都挺好
-不，不用发邮件了
-太好了，正是我要的`),
+不错不错，继续
+没错，就按这个来
+对不对我也不确定，先这样
+对不起，发重了
+不，不需要了
+我刚才记错时间了，是四点
+领导说方案不够具体，帮我补充预算
+帮我分析这个错误日志
+别客气
+再写一个英文版
+没有问题，可以提交
+头发太长了，推荐个发型
+手机还是不能充电，怎么办
+如果算错了会有什么后果
+孩子这道题写错了，怎么给他讲
+挺好的，没有遗漏
+明天提醒我开会
+“答非所问”是什么意思
+这样就对了
+下一个文件`),
   },
 };
 

@@ -77,6 +77,30 @@ function distinctRuns(records: Found[]): Found[] {
   return runs;
 }
 
+/** The few conversations whose first request shares an id or a time with a turn of another, and those others. */
+function relatives(conversations: Found[]): Found[] {
+  // Times are far larger than keys, so one map holds both.
+  const starting = new Map<number, Found[]>();
+  for (const each of conversations) {
+    const first = each.summary.turns.findIndex((turn) => turn.request);
+    for (const mark of [each.keys[first], each.summary.turns[first]?.at]) {
+      if (mark && !starting.get(mark)?.push(each)) starting.set(mark, [each]);
+    }
+  }
+  const related = new Set<Found>();
+  const relate = (each: Found, starters: Found[] | undefined): void => {
+    if (!starters || (starters.length === 1 && starters[0] === each)) return;
+    related.add(each);
+    // Where several start alike, each of them comes here itself.
+    if (starters[0]) related.add(starters[0]);
+  };
+  for (const each of conversations) {
+    for (const key of each.keys) relate(each, starting.get(key));
+    for (const { at } of each.summary.turns) relate(each, starting.get(at ?? 0));
+  }
+  return conversations.filter((each) => related.has(each));
+}
+
 /** A fork starts with the turns of its parent: the same request, under the same id or at the same time. */
 function markCopiedTurns(conversations: Found[]): void {
   const byKey = new Map<number, TurnSummary>();
@@ -108,7 +132,7 @@ export function withoutCopies(found: Found[]): Found[] {
   const conversations = groups(others, identity).flatMap(bestRecords);
   const forkable = conversations.filter(({ summary }) => summary.host !== "export");
   for (const ofHost of groups(forkable, ({ summary }) => summary.host)) {
-    markCopiedTurns(ofHost.sort((a, b) => Number(a.forked) - Number(b.forked)));
+    markCopiedTurns(relatives(ofHost).sort((a, b) => Number(a.forked) - Number(b.forked)));
   }
   return [...runs, ...conversations].filter(({ summary }) => summary.turns.some((turn) => !turn.copy)).sort(inOrder);
 }

@@ -7,9 +7,9 @@ const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"), 
 
 // The Chinese rules are written once, in Simplified characters.
 const TRADITIONAL =
-  "對錯誤沒說過講長囉嗦簡潔復雜寫別這樣麼為麽還條點遺準確項請問題關係給應該來連結網體態氣語亂編記讀讓與個實際訴調幾遍剛纔換掉舊時間數據現後嗎總經並裡裏滿夠細詳號標贅餘糾歉謝當緊擔費煩氣們碼測試資譯聽顯開東錄價無幫";
+  "對錯誤沒說過講長囉簡潔復雜寫別這樣麼為麽還點遺準確請問題關係給應該來結體氣語亂編記讓個訴幾剛纔舊後總經並裡裏夠細詳標緊擔們譯聽報闆戶師覺變複內廢託許齊勁稱籠統隨羅萬兒會著單種話";
 const SIMPLIFIED =
-  "对错误没说过讲长啰嗦简洁复杂写别这样么为么还条点遗准确项请问题关系给应该来连结网体态气语乱编记读让与个实际诉调几遍刚才换掉旧时间数据现后吗总经并里里满够细详号标赘余纠歉谢当紧担费烦气们码测试资译听显开东录价无帮";
+  "对错误没说过讲长啰简洁复杂写别这样么为么还点遗准确请问题关系给应该来结体气语乱编记让个诉几刚才旧后总经并里里够细详标紧担们译听报板户师觉变复内废托许齐劲称笼统随罗万儿会着单种话";
 const SIMPLER = new Map([...TRADITIONAL].map((character, index) => [character, SIMPLIFIED[index]]));
 
 const QUOTED = anyOf(
@@ -22,53 +22,62 @@ const QUOTED = anyOf(
   "(?<!\\w)'[^'\\n]+'(?!\\w)",
 );
 
-/** Praise, politeness, questions and the user's own troubles, in words that a complaint also uses. */
+/** Praise, politeness, answers, questions and the user's own troubles, in words that a complaint also uses. */
 const HARMLESS = anyOf(
-  "\\bno,? (?:problems?|worries|rush|need|thanks?|thank you|further|more|changes?|complaints?|idea|pressure)\\b",
-  "\\bno,? (?:that'?s|that is|this is|it'?s|it is|i'?m|you'?re|we'?re|all) (?:all|it|fine|ok|okay|good|great|perfect|enough|right|done|correct)\\b",
-  "\\b(?:nothing(?:'s| is| was)?|not|n't|never|anything|something(?:'s| is)?) (?:\\w+ )?(?:wrong|missing|incorrect)\\b",
-  "\\b(?:not|n't|never|neither|nor) too \\w+",
+  "\\bno(?:pe)?,? (?:problems?|worries|rush|need|thanks?|thank you|further|more|changes?|complaints?|idea|pressure)\\b",
+  "\\bno(?:pe)?,? (?:that'?s|that is|this is|it'?s|it is|i'?m|you'?re|we'?re|all) (?:all|it|fine|ok|okay|good|great|perfect|enough|right|done|correct)\\b",
+  "^no(?:pe)?[,.] (?:nothing|not (?:yet|now|today|really)|never ?mind|go ahead|(?:i|we)(?! (?:said|meant?|want|need|asked|told|didn't (?:ask|mean|want)|don't want))\\b)",
+  "\\b(?:nothing(?:'s| is| was)?|not|never|anything|something(?:'s| is)?) (?:\\w+ )?(?:wrong|missing|incorrect)\\b",
+  "(?:\\bnot|n't|never|neither|\\bnor) too \\w+",
+  "\\b(?:exactly|just|is|that's) what i \\w+|\\b(?:as|like) i (?:said|asked)|\\byou didn't (?:have|need) to|you shouldn't have[.!]",
   "\\bdon'?t (?:worry|mind|bother|forget|know|get me wrong)\\b",
-  "\\b(?:i|we)(?:'m| am| was| were|'ve| have| had)? (?:\\w+ ){0,4}wrong\\b(?! (?:answer|format|output))",
+  "\\b(?:i|we)(?:'m| am| was| were|'ve| have| had)? (?!think|said|asked)(?:\\w+ ){0,4}wrong\\b(?! (?:answer|format|output))",
   "\\bwhat(?:'s| is| was| went| goes| could go) wrong\\b",
   "\\b(?:if|whether|when|unless|in case) [^,.;!?]*",
+  "(?<!\\bi |\\byou |already |just )\\b(?:said|says|thinks|reported|complained) [^,.;!?]*",
   "\\b(?:my|our|his|her|their) (?:\\w+ ){1,3}(?:is|are|was|were|looks?|seems?|gives?|returns?|shows?|has|uses?) [^,.;!?]*",
   "\\b(?:fix|find|debug|correct|explain|check|handle) (?:the|a|an|any|my|our|why) [^,.;!?]*",
-  "[不没]有?错(?!字)|对不对|对不起|是不是|要不要|有没有|错不错|行不行|好不好|会不会|错过",
-  "没有?(?:什么|啥|任何)?(?:问题|关系|不对|毛病|遗漏|漏)|不(?:会|算|是)太.|不好意思|不用[谢了]|不要紧|不客气|差不多",
+  "[不没]有?错(?!字)|对不对|对不起|是不是|要不要|有没有|错不错|行不行|好不好|会不会|错过|[出报]错",
+  "没有?(?:什么|啥|任何)?(?:问题|关系|不对|毛病|遗漏|漏)|不(?:会|算|是)太.|不好意思|(?:不,)?不[用必需]|不要紧|不客气|差不多",
   "[不别]要?(?:担心|客气|介意|着急|急|忘)",
   "(?:如果|要是|假如|万一|若)[^,。;!?]*",
-  "我(?:自己|刚才|刚刚|之前)?[说讲写打记搞弄看给贴传发]错",
-  "(?:我的|我们的|我写的)[^,。;!?]*",
+  "我(?!觉得|看|想|说)[^,。;!?你]{0,8}错|我[说看想]错",
+  "(?:老板|主管|同事|客户|老师|朋友|对方|[他她]们?)(?:说|觉得|反映)[^,。;!?]*",
+  "(?<![给要])(?:我的|我们的|我写的)(?!意思)[^,。;!?]*",
   "(?:哪里|哪儿|为何)[^,。;!?]*",
 );
 
+/** The answer or a part of it. A complaint about anything else, such as a flight, is not a correction. */
 const SUBJECT =
-  "(?:that|this|it|these|those|they|your \\w+|the (?:\\w+ ){0,2}(?:answer|format|formatting|output|summary|dates?|links?|numbers?|tone|title|subject|order|totals?|translation|results?|names?|item|one|language|units?|times?|figures?))";
+  "(?:that|this|it|these|those|they|your \\w+|(?:the|this|that|these|those) (?:\\w+ ){0,2}(?:answer|reply|response|format|formatting|output|summary|draft|message|list|dates?|links?|numbers?|tone|title|subject|order|totals?|translation|results?|names?|item|one|language|units?|figures?))";
+const IS = "(?:'s|'re| is| are| was| were| looks?| seems?| sounds?| reads?)";
+const CLAUSE = "(?:^|[,.;!] ?|but |please )";
 const ENGLISH = anyOf(
-  "^(?:no+|nope|nah)\\s*(?:[,.!;:—–-]|no\\b|that\\b|not\\b|i (?:said|meant|want))",
+  "^(?:no+|nope|nah)\\s*(?:[,.!;:—–-]|$|no\\b|that\\b|not\\b|i (?:said|meant|want))",
   "^(?:wrong|incorrect|not (?:quite|that|this|like|what|right|correct|good|really what))\\b",
-  `\\b${SUBJECT}(?:'s|'re| is| are| was| were| looks?| seems?| sounds?) (?:\\w+ ){0,2}(?:wrong|incorrect|inaccurate|outdated|out of date|made up|missing|off(?=[,.!]|$| by)|useless)\\b`,
-  `\\b${SUBJECT}(?:'s not|'re not| (?:is|are|was|were|does|do)(?: still)?(?: not|n'?t))(?: quite| look| seem)? (?:right|correct|true|accurate|what|how|it\\b|the (?:\\w+ )?(?:format|one)|good enough)`,
-  "\\b(?:too|overly) (?:long|short|verbose|wordy|formal|casual|vague|generic|detailed|technical|stiff|brief|complicated|many (?:words|bullets|emojis?|items|details))\\b",
-  "\\byou(?:'ve| have| just| still| also| completely| totally)* (?:forgot|forgotten|missed|ignored|skipped|left out|omitted|misunderstood|misread|broke|dropped|made (?:\\w+ )?up|invented|messed|mixed up|keep \\w+ing|were supposed|should(?:n'?t| not)? have|got (?:\\w+ ){1,3}wrong|(?:\\w+ ){1,2}the wrong)\\b",
-  "\\b(?:you (?:still )?(?:did|have)(?: not|n'?t)|you(?:'re| are) wrong|why (?:did|didn'?t|would|do) you)\\b",
-  "\\bi (?:already |just |specifically |clearly )?(?:said|told you|asked (?:for|you)|meant|wanted|didn'?t (?:ask|say|want|mean)|never (?:asked|said))\\b",
-  "\\b(?:not what i|how many times|still (?:wrong|broken|not|no |missing|doesn'?t|fails|failing)|(?:that|it|this) (?:didn'?t|doesn'?t|did not|does not) work)",
-  "(?:^|[,.;!] ?|please )(?:try again|redo\\b|do (?:it|that) again|start over|undo that|revert that|(?:stop|quit) (?:using|adding|putting|writing|doing|including|making|saying))",
+  `\\b${SUBJECT}${IS} (?:\\w+ ){0,2}(?:wrong|incorrect|inaccurate|outdated|out of date|made up|missing|broken|dead|off(?=[,.!]|$| by)|useless)\\b`,
+  `\\b${SUBJECT}(?:'s not|'re not| (?:is|are|was|were|does|do)(?: still)?(?: not|n'?t))(?: quite| look| seem)? (?:right|correct|true|accurate|what|how|it\\b|the (?:\\w+ )?(?:format|one|file)|good enough)`,
+  `(?:${CLAUSE}|\\b${SUBJECT}${IS} )(?:(?:way|far|much|still|a bit|a little) )*(?:too|overly) (?:long|short|verbose|wordy|formal|casual|vague|generic|detailed|technical|stiff|brief|complicated|many (?:words|bullets|emojis?|items|details))\\b`,
+  "\\byou(?:'ve| have| just| still| also| completely| totally)* (?:forgot|forgotten|missed|ignored|skipped|left out|omitted|misunderstood|misread|broke|dropped|made (?:\\w+ ){0,3}up|invented|messed|mixed up|keep \\w+ing|were supposed|should(?:n'?t| not)? have|got (?:\\w+ ){1,3}wrong|(?:\\w+ ){1,2}the wrong)\\b",
+  "\\b(?:you (?:still )?(?:did|have)(?: not|n'?t)|you(?:'re| are) wrong|why (?:didn'?t you|did you (?:delete|remove|change|ignore|skip|drop|add)))\\b",
+  "\\bi (?:already |just |specifically |clearly )?(?:said|told you|asked (?:for|you)|meant(?! to)|wanted(?! to)|didn'?t (?:ask|say|want|mean)|never (?:asked|said))\\b",
+  "\\b(?:not what i|how many times (?:do|have|must) i|still (?:wrong|broken|not|no |missing|doesn'?t|fails|failing)|(?:that|it|this) (?:didn'?t|doesn'?t|did not|does not) work)",
+  `${CLAUSE}(?:can you )?(?:try again|redo\\b|do (?:it|that) again|start over|undo that|revert that|(?:stop|quit) (?:using|adding|putting|writing|doing|including|making|saying))`,
   "^(?:please )?(?:don'?t|do not|never) (?:use|add|put|write|include|do that|make|say|start|end|translate|repeat)\\b",
   "\\b(?:next time|from now on|in (?:the )?future),? (?:please )?(?:always|never|don'?t|use|keep|include|put|write|add)\\b",
-  "^(?:it|that|this|they) should(?:n'?t| not)? (?:be|have|say|use)\\b",
+  "^(?:it|that|this|they) should(?:n'?t| not)? (?:be|have|say|use)\\b|^actually,? [^?\\n]{1,60}, not ",
 );
 
+const CHINESE_SUBJECT =
+  "(?:^|[,。;!这你]|但是?|还是|有点|[写讲说]得|回答|答案|内容|摘要|标题|语气|格式|句子|篇幅|[这那].)";
 const CHINESE = anyOf(
   "不对(?![外称等齐劲])|不正确|不准确?(?=[,。!啊吧]|$)|有误|错了|(?:是|都|全)错的|[搞弄写算看记译抓用]错|理解错|误解|^错[,。! ]",
   "不是(?:这样|这个|那个|这种|我要|我想|我说|我问|要你|叫你|让你|说[过了好])|^不是?[,。!]|^不行|这样不[行好]",
   "我(?:不是|已经|之前|刚才|刚刚|明明|早就|都|跟你|和你)*(?:说过|讲过|说了|告诉过你|说的是|要的是|问的是|的意思是)|(?:说|讲)[过了]?(?:几|多少|很多)[次遍]",
-  "太(?:长|短|啰嗦|罗嗦|冗长|复杂|简略|简单|笼统|正式|生硬|口语|随便|乱|空泛|多废话|旧)|不够(?:详细|具体|简洁|清楚|完整|正式)",
-  "漏[了掉]|遗漏|(?:^|[,。你还也又])少了|你(?:又|还是|怎么|根本|并)*(?:忘|没有?[按照加附给写用看听回])|怎么(?:又|还是|没有?[加附给写])|为什么(?:又|没有?[加附给写照按])",
+  `${CHINESE_SUBJECT}也?太(?:长|短|复杂|简略|简单|笼统|正式|生硬|口语|随便|乱|空泛|旧)|太(?:啰嗦|罗嗦|冗长|多废话)|不够(?:详细|具体|简洁|清楚|完整|正式)`,
+  "漏[了掉]|遗漏|(?:^|[,。你还也又])少了|你(?:又|还是|怎么|根本|并)*(?:忘|没有?[按照加附给写用看听回])|怎么(?:又|还是|变成|没有?[加附给写])|为什么(?:又|没有?[加附给写照按])",
   "(?:^|[,。;!请拜托])(?:以后|下次|之后)?(?:不要|别|不准|不许)再?(?:写|用|加|放|给|乱|编|自己|每|一直|这样|那么|这么|翻|重复)",
-  "重[写做来]|重新(?:写|做|整理|生成|来|回答)|乱[编写讲说]|瞎[编说]|胡说|答非所问|还是(?:不行|错|没|不能|一样)",
+  "(?:^|[,。!请])(?:重[写做来]|重新(?:写|做|整理|生成|来|回答)|改回)|乱[编写讲说]|瞎[编说]|胡说|答非所问|还是(?:不行|错|没|不能|一样)",
   "应该是[^。]*(?:不是|才对)|(?:以后|下次)(?:请|都|要|记得|一律)",
 );
 

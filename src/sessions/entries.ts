@@ -24,8 +24,6 @@ interface PackedConversation extends Omit<ConversationSummary, "path" | "turns">
 
 /** What the index keeps of one part. It holds no path, since a path names the user. */
 export interface Entry {
-  /** Absent when the reading should be tried again. */
-  stamp?: string;
   conversations: PackedConversation[];
   skips: string[];
 }

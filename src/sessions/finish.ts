@@ -1,12 +1,12 @@
 import { redact, redactDeep } from "../core/secrets.ts";
-import type { Conversation, ConversationSummary, ToolSummary, ToolUse, Turn, TurnSummary } from "./conversation.ts";
+import type { Conversation, ConversationSummary, ToolSummary, ToolUse, Turn } from "./conversation.ts";
 import { isCorrection } from "./corrections.ts";
 import type { RawConversation } from "./format.ts";
 import { shortened } from "./text.ts";
 import type { RawTurn } from "./transcript.ts";
 
 /** In characters. */
-const LIMITS = { request: 1000, answer: 160, error: 200, url: 300, name: 200, result: 50_000 };
+const LIMITS = { request: 1000, answer: 80, error: 200, url: 300, name: 200, result: 50_000 };
 
 /**
  * Redacted before it is cut, so that no half of a secret is left. Only a private key spans lines, so otherwise the
@@ -38,21 +38,25 @@ function fullTool(tool: ToolUse): ToolUse {
   return { ...toolSummary(tool), arguments: redactDeep(tool.arguments), result, seconds: tool.seconds };
 }
 
-type Bulk = "request" | "answer" | "tools";
-
-function finished<T>(turns: RawTurn[], bulk: (turn: RawTurn) => T): (Omit<Turn, Bulk> & T)[] {
+/** Numbers the turns, and reduces the bulky fields of each in the given ways. */
+function finished<T>(
+  turns: RawTurn[],
+  reduce: { request(text: string): string; answer(text: string): string; tool(tool: ToolUse): T },
+): (Omit<Turn, "tools"> & { tools: T[] })[] {
   let humanTurns = 0;
   return turns.map((turn) => {
     const number = turn.human ? ++humanTurns : 0;
     return {
       number,
+      request: reduce.request(turn.request),
+      answer: reduce.answer(turn.answer),
       skills: turn.skills.map(safeName),
+      tools: turn.tools.map(reduce.tool),
       correction: number > 1 && isCorrection(turn.request),
       copy: false,
       at: turn.at,
       seconds: turn.seconds,
       failure: turn.failure && { kind: turn.failure.kind, message: safe(turn.failure.message, LIMITS.error) },
-      ...bulk(turn),
     };
   });
 }
@@ -64,19 +68,16 @@ function heading({ host, id, line, job }: RawConversation): Omit<Conversation, "
 }
 
 export function summaryOf(conversation: RawConversation): Omit<ConversationSummary, "path"> {
-  const turns: TurnSummary[] = finished(conversation.turns, ({ request, answer, tools }) => ({
-    request: safe(request, LIMITS.request),
-    answer: answerStart(answer),
-    tools: tools.map(toolSummary),
-  }));
-  return { ...heading(conversation), turns };
+  const request = (text: string): string => safe(text, LIMITS.request);
+  return {
+    ...heading(conversation),
+    turns: finished(conversation.turns, { request, answer: answerStart, tool: toolSummary }),
+  };
 }
 
 export function inFull(conversation: RawConversation): Omit<Conversation, "path"> {
-  const turns: Turn[] = finished(conversation.turns, ({ request, answer, tools }) => ({
-    request: redact(request),
-    answer: redact(answer),
-    tools: tools.map(fullTool),
-  }));
-  return { ...heading(conversation), turns };
+  return {
+    ...heading(conversation),
+    turns: finished(conversation.turns, { request: redact, answer: redact, tool: fullTool }),
+  };
 }

@@ -30,7 +30,7 @@ const FORMATS: Format[] = [
 ];
 
 function readFile(reading: Reading): void {
-  if (isCronOutput(firstBytes(reading.path, 32))) readCronOutput(reading);
+  if (!reading.path.endsWith(".jsonl") && isCronOutput(firstBytes(reading.path, 32))) readCronOutput(reading);
   else readRecords(FORMATS, reading);
 }
 
@@ -51,7 +51,7 @@ async function partsOf(path: string, opened: Database[]): Promise<Part[]> {
   return sessions.map(({ session, stamp, read }) => ({
     path,
     session,
-    stamp: `${stats.ino} ${stamp}`,
+    stamp: `${stats.ino} ${stamp}`.replace(/\s/g, " "),
     modified,
     bytes,
     read,

@@ -7,14 +7,16 @@ import type { Skipped } from "./conversation.ts";
 import type { Found } from "./copies.ts";
 import { type Entry, foundIn } from "./entries.ts";
 import type { Part } from "./format.ts";
+import type { Summarised } from "./summarise.ts";
 
 /** Raise this when a reader, the correction rules or the redaction would summarise the same bytes differently. */
 const VERSION = 1;
 /** The index is many small files, so that a change rewrites little and no step holds all of it as text. */
 const SHARDS = 32;
-/** A shard is a line with the checksum of the rest, then a line for each part: its key, and its entry as JSON. */
+/** A shard is a line with the checksum of the rest, then a line for each part: its key and stamp, a tab, and its entry. */
 const HEADER_BYTES = 41;
 const KEY_LENGTH = 20;
+const TAB = 0x09;
 const NEWLINE = 0x0a;
 
 const sha1 = (data: string | Buffer): string => createHash("sha1").update(`${VERSION}`).update(data).digest("hex");
@@ -32,50 +34,63 @@ function loadShard(path: string | undefined): Map<string, Buffer> {
   for (let start = HEADER_BYTES, end = 0; start < bytes.length; start = end + 1) {
     end = bytes.indexOf(NEWLINE, start);
     if (end < 0) break;
-    entries.set(bytes.toString("latin1", start, start + KEY_LENGTH), bytes.subarray(start + KEY_LENGTH, end));
+    const tab = bytes.indexOf(TAB, start);
+    entries.set(bytes.toString("utf8", start, tab), bytes.subarray(tab + 1, end));
   }
   return entries;
 }
 
-/** The parts whose keys fall in one file of the index, and what was read of them in this scan. */
+type Use = (json: string, part: Part) => void;
+
+interface Wanted {
+  shard: Shard;
+  key: string;
+  part: Part;
+}
+
+/** The parts whose keys fall in one file of the index. */
 class Shard {
   readonly parts = new Map<string, Part>();
   private readonly path: string | undefined;
-  private readonly fresh = new Map<string, string>();
+  /** What was read in this scan and is not on disk. */
+  private readonly unsaved = new Map<string, Summarised>();
   private waitingFor = 0;
 
   constructor(path: string | undefined) {
     this.path = path;
   }
 
-  /** Hands over the entries that are still good, and returns the parts that must be read. */
-  load(use: (entry: Entry, part: Part) => void): { stale: [string, Part][]; shrank: boolean } {
-    const known = loadShard(this.path);
-    const stale = [...this.parts].filter(([key, part]) => {
-      const entry: Entry | undefined = JSON.parse(known.get(key)?.toString() ?? "null") ?? undefined;
-      if (entry?.stamp !== part.stamp) return true;
-      use(entry, part);
-      return false;
-    });
-    this.waitingFor = stale.length;
-    return { stale, shrank: [...known.keys()].some((key) => !this.parts.has(key)) };
+  /** Hands over every entry if all are there. Otherwise it returns the parts to read first. */
+  useOrWant(use: Use): { wanted: Wanted[]; shrank: boolean } {
+    const saved = loadShard(this.path);
+    const wanted = [...this.parts]
+      .filter(([key]) => !saved.has(key) && !this.unsaved.has(key))
+      .map(([key, part]) => ({ shard: this, key, part }));
+    this.waitingFor = wanted.length;
+    if (wanted.length > 0) return { wanted, shrank: false };
+    for (const [key, part] of this.parts) use(this.unsaved.get(key)?.json ?? String(saved.get(key)), part);
+    return { wanted, shrank: saved.size > this.parts.size };
   }
 
   /** True when this was the last part that the shard waited for. */
-  add(key: string, text: string): boolean {
-    if (this.path) this.fresh.set(key, text);
+  add(key: string, result: Summarised): boolean {
+    this.unsaved.set(key, result);
     return --this.waitingFor === 0;
   }
 
   async save(folderReady: () => Promise<void>): Promise<void> {
     if (!this.path) return;
-    const known = loadShard(this.path);
-    const lines = [...this.parts.keys()].map((key) => `${key}${this.fresh.get(key) ?? known.get(key) ?? "null"}\n`);
+    const saved = loadShard(this.path);
+    const lines = [...this.parts.keys()].map((key) => {
+      const read = this.unsaved.get(key);
+      const json = read?.settled ? read.json : saved.get(key);
+      return json ? `${key}\t${json}\n` : "";
+    });
     const body = lines.join("");
-    this.fresh.clear();
     try {
       await folderReady();
       await saveFile(this.path, `${sha1(body)}\n${body}`);
+      for (const [key, { settled }] of this.unsaved) if (settled) this.unsaved.delete(key);
     } catch {
       // The index only saves time: a workspace that cannot be written still gets its answer.
     }
@@ -90,7 +105,8 @@ function inShards(parts: Part[], folder: string | undefined): Shard[] {
   const shards = Array.from({ length: SHARDS }, (_, number) => new Shard(folder && join(folder, `${number}.index`)));
   for (const part of parts) {
     const key = sha1(`${part.path}\0${part.session}`).slice(0, KEY_LENGTH);
-    shards[Number.parseInt(key.slice(0, 4), 16) % SHARDS]?.parts.set(key, part);
+    const shard = shards[Number.parseInt(key.slice(0, 4), 16) % SHARDS];
+    shard?.parts.set(`${key} ${part.stamp}`, part);
   }
   return shards;
 }
@@ -103,7 +119,8 @@ export async function summariseParts(
 ): Promise<{ found: Found[]; skipped: Skipped[] }> {
   const found: Found[] = [];
   const skipped: Skipped[] = [];
-  const use = (entry: Entry, part: Part): void => {
+  const use: Use = (json, part) => {
+    const entry: Entry = JSON.parse(json);
     for (const each of foundIn(entry, part)) found.push(each);
     for (const reason of entry.skips) skipped.push({ path: part.path, reason });
   };
@@ -112,20 +129,25 @@ export async function summariseParts(
     madeFolder ??= makePrivateFolder(dirname(folder ?? "")).then(() => makePrivateFolder(folder ?? ""));
     return madeFolder;
   };
-  const saves: Promise<void>[] = [];
-  const wanted = inShards(parts, folder).flatMap((shard) => {
-    const { stale, shrank } = shard.load(use);
-    if (shrank && stale.length === 0) saves.push(shard.save(folderReady));
-    return stale.map(([key, part]) => ({ shard, key, part }));
-  });
-  const onEntry = ({ shard, key, part }: (typeof wanted)[number], text: string): void => {
-    use(JSON.parse(text), part);
-    if (shard.add(key, text)) saves.push(shard.save(folderReady));
-  };
-  try {
-    if (wanted.length > 0) await (await import("./summarise.ts")).summarise(wanted, onEntry, signal);
-  } finally {
-    await Promise.all(saves);
+
+  // What is read goes to disk and is loaded afterwards, so that the summaries and the reading never need memory at
+  // once. Should another scan replace a shard in between, a later round reads its parts again and saves nothing.
+  for (let shards = inShards(parts, folder), saving = true; shards.length > 0; saving = false) {
+    const saves: Promise<void>[] = [];
+    const wanted = shards.flatMap((shard) => {
+      const { wanted, shrank } = shard.useOrWant(use);
+      if (shrank && saving) saves.push(shard.save(folderReady));
+      return wanted;
+    });
+    const onResult = ({ shard, key }: Wanted, result: Summarised): void => {
+      if (shard.add(key, result) && saving) saves.push(shard.save(folderReady));
+    };
+    try {
+      if (wanted.length > 0) await (await import("./summarise.ts")).summarise(wanted, onResult, signal);
+    } finally {
+      await Promise.all(saves);
+    }
+    shards = [...new Set(wanted.map(({ shard }) => shard))];
   }
   return { found, skipped };
 }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
@@ -10,6 +9,8 @@ import { readPart } from "./parts.ts";
 
 /** Below this, a second thread takes longer to warm up than it saves. */
 const SHARE_FROM_BYTES = 64e6;
+/** With a low ceiling, garbage is collected sooner. */
+const HELPER_HEAP = { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 256 };
 const BREATHE_EVERY_MS = 20;
 
 /** The parts to read, and the position of the next one that no thread has claimed. */
@@ -18,12 +19,22 @@ export interface SharedWork {
   next: Int32Array;
 }
 
-/** Small enough to be stored without a heap object. A match counts only when the requests are equal too. */
-const keyNumber = (key: string | undefined): number =>
-  key ? createHash("sha1").update(key).digest().readUInt32BE() >>> 2 : 0;
+export interface Summarised {
+  /** An entry. As text, it holds on to none of the transcript that its strings were cut from. */
+  json: string;
+  /** False when the reading should be tried again, so that it must not be indexed. */
+  settled: boolean;
+}
 
-/** A part's entry as JSON. Parsing that again lets go of the transcript's text, which its pieces would keep alive. */
-export function entryText(part: Part): string {
+/** FNV-1a, cut to fit a small integer. A match counts only when the requests are equal too. */
+function keyNumber(key: string | undefined): number {
+  if (!key) return 0;
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < key.length; at++) hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
+  return hash >>> 2;
+}
+
+export function summarisePart(part: Part): Summarised {
   const entry: Entry = { conversations: [], skips: [] };
   const found = (raw: RawConversation): void => {
     const summary = summaryOf(raw);
@@ -31,8 +42,8 @@ export function entryText(part: Part): string {
     if (turns.length > 0) entry.conversations.push({ ...summary, form: raw.form, forked: raw.forked === true, turns });
   };
   const skip = (reason: string): void => void entry.skips.push(reason);
-  if (readPart(part, { detail: "summary", found, skip })) entry.stamp = part.stamp;
-  return JSON.stringify(entry);
+  const settled = readPart(part, { detail: "summary", found, skip });
+  return { json: JSON.stringify(entry), settled };
 }
 
 export function* claimed({ places, next }: SharedWork): Generator<number> {
@@ -40,25 +51,28 @@ export function* claimed({ places, next }: SharedWork): Generator<number> {
 }
 
 /** Resolves when the helper has ended. It only saves time, so if it fails, its share is simply left unread. */
-async function help(work: SharedWork, deliver: (index: number, text: string) => void): Promise<void> {
-  const worker = new Worker(new URL("./summary-worker.js", import.meta.url), { workerData: work });
-  worker.on("message", ([index, text]: [number, string]) => deliver(index, text));
+async function help(work: SharedWork, deliver: (index: number, result: Summarised) => void): Promise<void> {
+  const worker = new Worker(new URL("./summary-worker.js", import.meta.url), {
+    workerData: work,
+    resourceLimits: HELPER_HEAP,
+  });
+  worker.on("message", ([index, result]: [number, Summarised]) => deliver(index, result));
   await once(worker, "exit").catch(() => {});
 }
 
-/** Reads the parts, on two threads when there is much to read, and hands over each one's entry as JSON. */
+/** Reads the parts, on two threads when there is much to read, and hands over each result. */
 export async function summarise<T extends { part: Part }>(
   wanted: T[],
-  onEntry: (item: T, text: string) => void,
+  onEntry: (item: T, result: Summarised) => void,
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const unread = new Map(wanted.entries());
   const places = wanted.map(({ part: { path, session } }) => ({ path, session }));
   const work: SharedWork = { places, next: new Int32Array(new SharedArrayBuffer(4)) };
-  const deliver = (index: number, text?: string): void => {
+  const deliver = (index: number, result?: Summarised): void => {
     const item = unread.get(index);
     unread.delete(index);
-    if (item) onEntry(item, text ?? entryText(item.part));
+    if (item) onEntry(item, result ?? summarisePart(item.part));
   };
   const readHere = async (indexes: Iterable<number>): Promise<void> => {
     let breathed = 0;

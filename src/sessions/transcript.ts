@@ -1,5 +1,5 @@
 import type { ToolUse, Turn } from "./conversation.ts";
-import { isObject, type Json, stringOf, unpacked } from "./json.ts";
+import { isObject, type Json, stringOf, timeOf, unpacked } from "./json.ts";
 import { isRefusal, type Outcome } from "./outcomes.ts";
 import { bareSkillName, commandOf, type SkillSignal, type SkillUse } from "./skill-signals.ts";
 
@@ -13,13 +13,16 @@ export interface RawTurn extends Omit<Turn, "number" | "correction" | "copy"> {
   key?: string | undefined;
 }
 
+type Origin = Pick<RawTurn, "human" | "key">;
+
 interface Call {
   tool: ToolUse;
-  at: number | undefined;
+  at: unknown;
   use: SkillUse | undefined;
 }
 
-interface OpenTurn extends Omit<RawTurn, "tools"> {
+interface OpenTurn extends Omit<RawTurn, "tools" | "seconds"> {
+  lastActive: unknown;
   calls: Call[];
   /** Work set off by a notice is worth keeping only when it uses a skill; housekeeping never is. */
   keep: "always" | "with-skill" | "never";
@@ -32,18 +35,29 @@ function urlOf(input: Json): string | undefined {
   return /\b(?:curl|wget)\b/.test(command) ? /https?:\/\/[^\s"'`<>|;)]+/.exec(command)?.[0] : undefined;
 }
 
-function closed({ calls, keep, ...turn }: OpenTurn): RawTurn[] {
-  const loaded = ({ use, tool }: Call): boolean => use?.onlyLoads === true && tool.error === undefined;
-  const used = calls.flatMap((call) => (call.use && (loaded(call) || !call.use.onlyLoads) ? call.use.skills : []));
-  const skills = [...new Set([...turn.skills, ...used].map(bareSkillName))].filter(Boolean);
-  if (keep === "never" || (keep === "with-skill" && skills.length === 0)) return [];
-  return [{ ...turn, skills, tools: calls.filter((call) => !loaded(call)).map((call) => call.tool) }];
+function secondsBetween(start: number | undefined, end: number | undefined): number | undefined {
+  return start !== undefined && end !== undefined && end >= start ? (end - start) / 1000 : undefined;
+}
+
+function closed(turn: OpenTurn): RawTurn[] {
+  const { human, key, keep, request, answer, at, failure } = turn;
+  const skills = new Set(turn.skills.map(bareSkillName));
+  const tools: ToolUse[] = [];
+  for (const { tool, use } of turn.calls) {
+    const loaded = use?.onlyLoads === true && tool.error === undefined;
+    if (use && (loaded || !use.onlyLoads)) for (const name of use.skills) skills.add(bareSkillName(name));
+    if (!loaded) tools.push(tool);
+  }
+  skills.delete("");
+  if (keep === "never" || (keep === "with-skill" && skills.size === 0)) return [];
+  const seconds = secondsBetween(at, timeOf(turn.lastActive));
+  return [{ human, key, request, skills: [...skills], tools, answer, at, seconds, failure }];
 }
 
 /** Gathers a host's events into turns. Each reader says what happened; what follows from it is decided here. */
 export class Transcript {
-  /** When the event being read happened. */
-  now: number | undefined;
+  /** When the event being read happened, as the host wrote it. Few of these ever need to be parsed. */
+  now: unknown;
   private readonly turns: OpenTurn[] = [];
   private readonly waiting = new Map<string, Call>();
   private readonly turnsAtEntry = new Map<string, number>();
@@ -56,19 +70,19 @@ export class Transcript {
   }
 
   /** Starts a turn. It is not `human` when a schedule or a parent agent asked. */
-  ask(request: string, origin: { human: boolean; key?: string | undefined }): void {
-    this.open({ request: request.trim(), keep: "always", ...origin });
+  ask(request: string, origin: Origin): void {
+    this.open("always", request.trim(), origin);
   }
 
   /** Injected text woke the agent. If it had already answered, what it says next is not that answer. */
   wake(): void {
     const turn = this.turns.at(-1);
-    if (!turn || turn.answer || turn.failure) this.open({ keep: "with-skill" });
+    if (!turn || turn.answer || turn.failure) this.open("with-skill");
   }
 
   /** The host gave the agent a chore of its own, such as reviewing its skills. */
   housekeeping(): void {
-    this.open({ keep: "never" });
+    this.open("never");
   }
 
   useSkills(names: string[]): void {
@@ -106,7 +120,7 @@ export class Transcript {
     this.waiting.delete(id);
     this.active();
     call.tool.result = this.detail === "full" ? text : "";
-    call.tool.seconds = this.secondsSince(call.at);
+    if (this.detail === "full") call.tool.seconds = secondsBetween(timeOf(call.at), timeOf(this.now));
     if (error === undefined) return;
     if (!isRefusal(error)) Object.assign(call.tool, { error, url: url ?? call.tool.url });
     else call.use = undefined;
@@ -143,24 +157,21 @@ export class Transcript {
     return this.turns.flatMap(closed);
   }
 
-  private open(start: Pick<OpenTurn, "keep"> & Partial<OpenTurn>): OpenTurn {
-    const turn: OpenTurn = { human: false, request: "", skills: [], calls: [], answer: "", at: this.now, ...start };
+  private open(keep: OpenTurn["keep"], request = "", { human, key }: Origin = { human: false }): OpenTurn {
+    const at = timeOf(this.now);
+    const turn: OpenTurn = { human, key, keep, request, skills: [], calls: [], answer: "", at, lastActive: undefined };
     this.turns.push(turn);
     return turn;
   }
 
   private current(): OpenTurn {
     // The request was on a damaged line, or in an earlier session: the work itself is still real.
-    return this.turns.at(-1) ?? this.open({ keep: "always" });
+    return this.turns.at(-1) ?? this.open("always");
   }
 
   private active(): OpenTurn {
     const turn = this.current();
-    turn.seconds = this.secondsSince(turn.at) ?? turn.seconds;
+    turn.lastActive = this.now ?? turn.lastActive;
     return turn;
-  }
-
-  private secondsSince(start: number | undefined): number | undefined {
-    return start !== undefined && this.now !== undefined && this.now >= start ? (this.now - start) / 1000 : undefined;
   }
 }

@@ -83,7 +83,7 @@ it("keeps the index private, and lets no part of a secret out", async () => {
     { role: "user", content: atLimit(1000) },
     call("c", "fetch", { url: `https://a.example/?api_key=${key}`, path: "/home/ann/notes" }),
     { role: "tool", tool_call_id: "c", content: JSON.stringify({ error: atLimit(200) }) },
-    { role: "assistant", content: atLimit(160) },
+    { role: "assistant", content: atLimit(80) },
     { role: "user", content: pem },
   ];
   const folder = tempFolder({ "a.jsonl": jsonl({ id: "ann@mail.com", messages }) });

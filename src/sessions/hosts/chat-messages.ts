@@ -1,4 +1,4 @@
-import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf, timeOf } from "../json.ts";
+import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf } from "../json.ts";
 import { failed, jsonOutcome } from "../outcomes.ts";
 import type { SkillSignal } from "../skill-signals.ts";
 import { withoutElements } from "../text.ts";
@@ -30,7 +30,7 @@ export class ChatMessages {
 
   take(message: Json): void {
     const { role, content } = message;
-    this.transcript.now = timeOf(message.timestamp);
+    this.transcript.now = message.timestamp;
     if (role === "system") this.preloaded.push(...preloadedSkills(textOf(content)));
     else if (role === "assistant") this.takeReply(message);
     else if (role === "tool" || role === "function") this.takeResult(stringOf(message.tool_call_id), content);

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { type Format, noMessage, type Reading, type RecordReader } from "../format.ts";
-import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf, timeOf } from "../json.ts";
+import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf } from "../json.ts";
 import { failed } from "../outcomes.ts";
 import { skillToolCall } from "../skill-signals.ts";
 import { before, element, startsWithAny, withoutElements } from "../text.ts";
@@ -52,7 +52,7 @@ class ClaudeReader implements RecordReader {
       if (record.isSidechain === true && !this.subagent) return;
       this.id = stringOf(this.subagent ? record.agentId : record.sessionId) || this.id;
       this.forked ||= isObject(record.forkedFrom);
-      this.transcript.now = timeOf(record.timestamp);
+      this.transcript.now = record.timestamp;
       if (record.type === "attachment") this.takeAttachment(record);
       else if (!isObject(record.message)) this.reading.skip(noMessage(line));
       else if (record.type === "user") this.takeUser(record, record.message.content);
@@ -72,7 +72,7 @@ class ClaudeReader implements RecordReader {
     this.command = undefined;
     if (record.type === "user") this.transcript.rewindTo(stringOf(record.parentUuid));
     const key = stringOf(objectOf(record.forkedFrom).messageUuid ?? record.uuid);
-    this.transcript.now = timeOf(record.timestamp);
+    this.transcript.now = record.timestamp;
     this.transcript.ask(words, { human: !this.subagent, key });
   }
 

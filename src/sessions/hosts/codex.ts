@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { type Format, noMessage, type Reading, type RecordReader } from "../format.ts";
-import { hasImage, isObject, type Json, objectOf, stringOf, textOf, textsOf, timeOf, unpacked } from "../json.ts";
+import { hasImage, isObject, type Json, objectOf, stringOf, textOf, textsOf, unpacked } from "../json.ts";
 import { errorText, exited, failed, type Outcome } from "../outcomes.ts";
 import { skillInShell } from "../skill-signals.ts";
 import { after, before, element, startsWithAny } from "../text.ts";
@@ -75,7 +75,7 @@ class CodexReader implements RecordReader {
 
   take(record: Json, line: number): void {
     const payload = objectOf(record.payload);
-    this.transcript.now = timeOf(record.timestamp);
+    this.transcript.now = record.timestamp;
     if (record.type === "session_meta") this.meta ??= payload;
     else if (record.type === "turn_context") this.turnId = stringOf(payload.turn_id) || this.turnId;
     else if (record.type === "event_msg") this.takeEvent(payload);

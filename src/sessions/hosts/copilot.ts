@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { type Format, noMessage, type Reading, type RecordReader } from "../format.ts";
-import { isObject, type Json, objectOf, objectsOf, stringOf, timeOf } from "../json.ts";
+import { isObject, type Json, objectOf, objectsOf, stringOf } from "../json.ts";
 import { errorText, exited, failed, failureFrom, type Outcome } from "../outcomes.ts";
 import { skillToolCall } from "../skill-signals.ts";
 import { before } from "../text.ts";
@@ -31,7 +31,7 @@ class CopilotReader implements RecordReader {
     const { type } = record;
     const data = objectOf(record.data);
     if (record.checkpoint === true || record.agentId || data.parentToolCallId) return;
-    this.transcript.now = timeOf(record.timestamp);
+    this.transcript.now = record.timestamp;
     if (type === "session.start") this.id ||= stringOf(data.sessionId);
     else if (type === "user.message" && typeof data.content !== "string") this.reading.skip(noMessage(line));
     else if (type === "user.message") this.takeUser(data, stringOf(record.id));

@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import type { Format, Reading } from "../format.ts";
 import { Pieces, readChunks } from "../io/bytes.ts";
 import { Unusable } from "../io/faults.ts";
-import { type Json, objectsOf, stringOf, timeOf } from "../json.ts";
+import { type Json, objectsOf, stringOf } from "../json.ts";
 import { failureFrom } from "../outcomes.ts";
 import { after, afterLast, before } from "../text.ts";
 import { Transcript } from "../transcript.ts";
@@ -55,7 +55,7 @@ export function readCronOutput(reading: Reading): void {
   const said = readUserText(after(prompt, "\n## Prompt\n") ?? "");
 
   const transcript = new Transcript([], reading.detail);
-  transcript.now = timeOf(time);
+  transcript.now = time;
   transcript.ask("text" in said ? said.text : "", { human: false });
   transcript.now = undefined;
   transcript.useSkills("skills" in said ? said.skills : []);
@@ -69,7 +69,7 @@ export function readCronOutput(reading: Reading): void {
 function readJob(reading: Reading, job: Json): void {
   const id = stringOf(job.id);
   const transcript = new Transcript([], reading.detail);
-  transcript.now = timeOf(job.last_run_at);
+  transcript.now = job.last_run_at;
   transcript.ask(stringOf(job.prompt), { human: false });
   transcript.now = undefined;
   transcript.useSkills([job.skills, job.skill].flat().map(stringOf));

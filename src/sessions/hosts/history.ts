@@ -1,6 +1,6 @@
 import type { SessionHost } from "../conversation.ts";
 import { type Format, noMessage } from "../format.ts";
-import { stringOf, timeOf } from "../json.ts";
+import { stringOf } from "../json.ts";
 import { Transcript } from "../transcript.ts";
 
 /** Shell escapes and slash commands: a history cannot tell a skill's command from a built-in one. */
@@ -21,7 +21,7 @@ function history(host: SessionHost, fields: { text: string; session: string; tim
           if (typeof text !== "string" || !id || NOT_A_REQUEST.test(text)) return;
           const transcript = sessions.get(id) ?? new Transcript([], reading.detail);
           sessions.set(id, transcript);
-          transcript.now = timeOf(record[fields.time]);
+          transcript.now = record[fields.time];
           transcript.ask(text, { human: true });
         },
         finish() {

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { decompress } from "fzstd";
 import { type DatabaseSession, type Format, noMessage, type Reading, type RecordReader } from "../format.ts";
 import { cellText, type Database } from "../io/database.ts";
-import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf, timeOf } from "../json.ts";
+import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf } from "../json.ts";
 import { errorText, exited, failed, type Outcome } from "../outcomes.ts";
 import { skillFileRead } from "../skill-signals.ts";
 import { before } from "../text.ts";
@@ -55,7 +55,7 @@ class OpenClawReader implements RecordReader {
   }
 
   private takeMessage(entry: Json, message: Json): void {
-    this.transcript.now = timeOf(entry.timestamp) ?? timeOf(message.timestamp);
+    this.transcript.now = entry.timestamp ?? message.timestamp;
     if (message.role === "user") this.takeUser(entry, message);
     else if (message.role === "toolResult") this.transcript.result(stringOf(message.toolCallId), outcomeOf(message));
     else if (message.role === "assistant" && message.model !== "delivery-mirror") this.takeReply(message);

@@ -45,5 +45,6 @@ export function skim(line: Buffer): unknown {
     opening = text.indexOf('"', closing + 1);
   }
   kept += text.slice(from);
-  return parseOrUndefined(/[\x80-\xff]/.test(kept) ? Buffer.from(kept, "latin1").toString() : kept);
+  const isAscii = Buffer.byteLength(kept) === kept.length;
+  return parseOrUndefined(isAscii ? kept : Buffer.from(kept, "latin1").toString());
 }
