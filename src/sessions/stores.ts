@@ -1,7 +1,8 @@
 import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { expandPath } from "../skills/paths.ts";
 import type { Skipped } from "./conversation.ts";
 import { whyUnreadable } from "./io/faults.ts";
 
@@ -161,8 +162,6 @@ class Search {
   }
 }
 
-const expanded = (path: string): string => resolve(path.replace(/^~(?=$|[/\\])/, () => homedir()));
-
 function defaultFolders(search: Search): [Host, string][] {
   const present = search.hostFolders(homedir());
   return HOSTS.flatMap((host) => {
@@ -170,7 +169,7 @@ function defaultFolders(search: Search): [Host, string][] {
     const local = host.usual === ".hermes" && process.platform === "win32" && process.env.LOCALAPPDATA;
     const usual = join(homedir(), host.usual);
     const others = present.filter(([each, folder]) => each === host && folder !== usual).map(([, folder]) => folder);
-    const main = chosen ? [expanded(chosen)] : local ? [join(local, "hermes"), usual] : [usual];
+    const main = chosen ? [expandPath(chosen)] : local ? [join(local, "hermes"), usual] : [usual];
     return [...new Set([...main, ...others])].map((folder): [Host, string] => [host, folder]);
   });
 }
@@ -180,7 +179,7 @@ export function findStores(paths: string[]): Stores {
   const search = new Search();
   const folders = paths.length > 0 ? [] : defaultFolders(search);
   for (const [host, folder] of folders) search.host(host, folder);
-  const given = paths.map(expanded);
+  const given = paths.map((path) => expandPath(path));
   for (const path of given) {
     if (!search.isPresent(path)) {
       throw new UsageError(`There is no file or folder at ${path}.`, {
