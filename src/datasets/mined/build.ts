@@ -13,6 +13,8 @@ import { designTasks } from "../synthetic-design.ts";
 import { type Confirmed, confirmExchanges } from "./confirm.ts";
 import { isCorrectionCriterion, lessonsFrom } from "./corrections.ts";
 import { fillSplits } from "./fill.ts";
+import { doubtNotices } from "./notices.ts";
+import { purposeQuestion } from "./phrases.ts";
 import { splitConversations } from "./split-conversations.ts";
 import type { Survey } from "./survey.ts";
 
@@ -35,12 +37,18 @@ export interface Mining {
 const once = (criteria: Criterion[]): Criterion[] => [...new Map(criteria.map((each) => [each.id, each])).values()];
 
 /** The criteria that all tasks share so far: a saved dataset's, with the user's edits, or else from the skill's purpose. */
-async function baseCriteria({ skill, saved, seed, goal }: Mining, writer: Model, emit: Emit): Promise<Criterion[]> {
+async function baseCriteria(
+  { skill, saved, seed, goal }: Mining,
+  writer: Model | undefined,
+  emit: Emit,
+): Promise<Criterion[]> {
   const open = [...saved.train, ...saved.val].filter(({ source }) => source !== "variant");
   const all = open.flatMap((task) => task.criteria ?? []);
   const inherited = once(all).filter(({ id }) => all.filter((each) => each.id === id).length > open.length / 2);
   if (inherited.length > 0) return inherited;
-  const { criteria } = await designTasks(skill, writer, { seed, goal, emit });
+  const criteria = writer
+    ? (await designTasks(skill, writer, { seed, goal, emit })).criteria
+    : [purposeQuestion(skill)];
   // The schema gives each question its id, as it does for synthetic tasks.
   return criteriaOf(taskSchema.parse({ task_input: skill.name, criteria }));
 }
@@ -49,7 +57,7 @@ async function baseCriteria({ skill, saved, seed, goal }: Mining, writer: Model,
 async function learn(
   { saved, seed }: Mining,
   writer: Model,
-  { exchanges, understood }: Confirmed,
+  { exchanges, isReliable }: Confirmed,
   real: Splits,
   base: Criterion[],
 ): Promise<{ general: Criterion[]; gainedBy(task: Task): Criterion[] }> {
@@ -58,11 +66,11 @@ async function learn(
     isCorrectionCriterion,
   );
   const open = exchanges.filter(({ task }) => !heldOut.has(task.id));
-  const taught = await lessonsFrom(writer, open, { known, understood, seed });
+  const taught = await lessonsFrom(writer, open, { known, isReliable, seed });
   const held = await lessonsFrom(
     writer,
     exchanges.filter(({ task }) => heldOut.has(task.id)),
-    { known: once([...known, ...taught.map(({ criterion }) => criterion)]), understood, seed },
+    { known: once([...known, ...taught.map(({ criterion }) => criterion)]), isReliable, seed },
   );
   const general = taught
     .filter((lesson) => lesson.general && !base.some(({ id }) => id === lesson.criterion.id))
@@ -77,7 +85,9 @@ async function learn(
 /** Turns what the survey found into tasks, and fills the dataset up. It writes nothing. */
 export async function mineTasks(mining: Mining, writer: Model, emit: Emit): Promise<Amendment & { ledger: Ledger }> {
   const { skill, survey, saved, worn, ledger, seed, goal, pinned } = mining;
-  const confirmed = await confirmExchanges(skill, writer, survey.exchanges, { seed, emit });
+  const confirmed = await confirmExchanges(skill, writer, survey.exchanges, seed);
+  const { isReliable, undecided } = confirmed;
+  for (const message of doubtNotices(confirmed)) emit({ type: "notice", message });
   if (confirmed.exchanges.length === 0 && tasksIn(saved).length === 0) {
     const turns = counted(survey.exchanges.length, "turn");
     throw new UsageError(
@@ -88,7 +98,7 @@ export async function mineTasks(mining: Mining, writer: Model, emit: Emit): Prom
     );
   }
   const placed = splitConversations(confirmed.exchanges, saved, { seed, pinned });
-  const base = await baseCriteria(mining, writer, emit);
+  const base = await baseCriteria(mining, isReliable ? writer : undefined, emit);
   const { general, gainedBy } = await learn(mining, writer, confirmed, placed, base);
   const real = mapSplits((name) =>
     placed[name].map((task) => ({ ...task, criteria: once([...base, ...gainedBy(task)]) })),
@@ -101,7 +111,10 @@ export async function mineTasks(mining: Mining, writer: Model, emit: Emit): Prom
   );
   const shared = [...base, ...general];
   const seen = new Set(ledger.seen);
-  const filler = await fillSplits(writer, { skill, saved, real, shared, missing, seen, seed, goal, emit });
+  const filler: Splits = isReliable
+    ? await fillSplits(writer, { skill, saved, real, shared, missing, seen, seed, goal, emit })
+    : mapSplits(() => []);
+  const decided = survey.relevant.filter((id) => !undecided.includes(id));
   const added = mapSplits((name) => [...real[name], ...filler[name]].map(redactTask));
   // A worn task is better than none, so each stays until another is there to replace it.
   const retired = worn.slice(0, added.holdout.length).map(({ id }) => id);
@@ -109,7 +122,7 @@ export async function mineTasks(mining: Mining, writer: Model, emit: Emit): Prom
     added,
     retired,
     gained: Object.fromEntries(tasksIn(saved).map((task) => [task.id, gainedBy(task)])),
-    ledger: { ...ledger, seen: [...new Set([...seen, ...survey.relevant, ...tasksIn(added).map(({ id }) => id)])] },
+    ledger: { ...ledger, seen: [...new Set([...seen, ...decided, ...tasksIn(added).map(({ id }) => id)])] },
   };
 }
 

@@ -1,78 +1,76 @@
 import { z } from "zod";
-import type { Emit } from "../../core/events.ts";
+import { CallFailed } from "../../core/errors.ts";
 import { excerpt } from "../../core/excerpt.ts";
 import { seededOrder } from "../../core/hash.ts";
-import { languageOf } from "../../core/language.ts";
 import { redact } from "../../core/secrets.ts";
 import type { Model } from "../../models/chat.ts";
 import { ask } from "../../models/program.ts";
-import { counted } from "../../reports/format.ts";
 import type { Skill } from "../../skills/skill.ts";
-import { inBatches, keyAt, numbered, oneForEach, unlessFailed } from "./batches.ts";
-import type { Complaint, Exchange } from "./exchanges.ts";
+import { distinct } from "../reply-shapes.ts";
+import { inBatches, keyAt, numbered, oneForEach } from "./batches.ts";
+import type { Exchange } from "./exchanges.ts";
+import { isChinese } from "./phrases.ts";
 import { CONFIRM_BATCH } from "./workload.ts";
 
 const SHOWN_CHARACTERS = 400;
-
-interface Item {
-  id: string;
-  text: string;
-}
 
 interface Question {
   instructions: string;
   background: Record<string, string>;
   /** Messages whose answer is known. A model that gets one wrong is guessing, so its whole batch is set aside. */
-  controls(isChinese: boolean): { text: string; answer: boolean }[];
+  controls: Map<string, boolean>;
 }
 
-const IS_CORRECTION: Question = {
-  instructions:
-    "Each message is what a user said after an assistant's answer. For each, say true if it finds fault with that answer or asks for it to be done differently. Say false if it is praise, thanks or a new request.",
-  background: {},
-  controls: (isChinese) => [
-    { text: isChinese ? "不錯，就是這樣，辛苦了。" : "Not bad at all, that is what I needed.", answer: false },
-    { text: isChinese ? "你弄錯了，請照我說的重做。" : "You got it wrong. Do it the way I told you.", answer: true },
-  ],
-};
+function isCorrection(chinese: boolean): Question {
+  return {
+    instructions:
+      "Each message is what a user said after an assistant's answer. For each, say true if it finds fault with that answer or asks for it to be done differently. Say false if it is praise, thanks or a new request.",
+    background: {},
+    controls: new Map([
+      [chinese ? "不錯，就是這樣，辛苦了。" : "Not bad at all, that is what I needed.", false],
+      [chinese ? "謝謝，完全沒問題。" : "Thanks, nothing wrong with that.", false],
+      [chinese ? "你弄錯了，請照我說的重做。" : "You got it wrong. Do it the way I told you.", true],
+      [chinese ? "你漏了最後一項。" : "You left out the last part.", true],
+    ]),
+  };
+}
 
-function isForSkill(skill: Skill): Question {
+function isForSkill(skill: Skill, chinese: boolean): Question {
   const purpose = `${skill.name}: ${skill.description}\n\n${skill.text.slice(skill.bodyStart).trim()}`;
   return {
     instructions:
       "For each message, say true if it asks an assistant to do the very job that the skill describes. Say false if it asks for anything else, even in the same words or on the same subject.",
     background: { skill: excerpt(redact(purpose), 1000) },
-    controls: (isChinese) => [
-      { text: isChinese ? "我先去忙了，晚點再聊。" : "I have to go now, talk later.", answer: false },
-      { text: isChinese ? `「${skill.name}」有幾個字？` : `How many letters are in "${skill.name}"?`, answer: false },
-    ],
+    controls: new Map([[chinese ? "我先去忙了，晚點再聊。" : "I have to go now, talk later.", false]]),
   };
 }
 
-/** The model's answers by id. An item has none when its call failed or its batch was set aside. */
-async function decide(writer: Model, question: Question, items: Item[], seed: number): Promise<Map<string, boolean>> {
-  const batches = inBatches(items, CONFIRM_BATCH).map(async (batch): Promise<[string, boolean][]> => {
-    const controls = question.controls(languageOf(batch.map(({ text }) => text).join("\n")).endsWith("Chinese"));
-    const mixed = seededOrder([...batch, ...controls], seed, ({ text }) => text);
-    const reply = await ask(writer, {
-      instructions: question.instructions,
-      input: { ...question.background, messages: numbered(mixed.map(({ text }) => excerpt(text, SHOWN_CHARACTERS))) },
-      output: oneForEach(mixed, z.boolean()),
-      maxTokens: 50 + 15 * mixed.length,
-      temperature: 0,
-      sample: `confirm:${seed}`,
-    }).catch(unlessFailed);
-    const answerTo = (item: (typeof mixed)[number]): boolean | undefined => reply?.[keyAt(mixed.indexOf(item))];
-    if (controls.some((control) => answerTo(control) !== control.answer)) return [];
-    return batch.map((item) => [item.id, answerTo(item) === true]);
+/** The answers by message, or none if the model missed a control or could not answer in form. */
+async function decide(writer: Model, question: Question, batch: string[], seed: number): Promise<[string, boolean][]> {
+  const { instructions, background, controls } = question;
+  const mixed = seededOrder(distinct([...batch, ...controls.keys()]), seed, String);
+  const reply = await ask(writer, {
+    instructions,
+    input: { ...background, messages: numbered(mixed.map((text) => excerpt(text, SHOWN_CHARACTERS))) },
+    output: oneForEach(mixed, z.boolean()),
+    maxTokens: 50 + 15 * mixed.length,
+    temperature: 0,
+    sample: `confirm:${seed}`,
+  }).catch((error: unknown) => {
+    // A provider's fault says nothing about the model, and must not decide what the dataset holds.
+    if (error instanceof CallFailed && error.reason !== "provider") return undefined;
+    throw error;
   });
-  return new Map((await Promise.all(batches)).flat());
+  const answers = mixed.map((text, index): [string, boolean] => [text, reply?.[keyAt(index)] === true]);
+  return reply && answers.every(([text, answer]) => (controls.get(text) ?? answer) === answer) ? answers : [];
 }
 
 export interface Confirmed {
   exchanges: Exchange[];
-  /** The complaints that the model itself confirmed. It is not asked to reword the others. */
-  understood: ReadonlySet<string>;
+  /** The ids of the searched turns on which the model gave no answer that could be trusted. */
+  undecided: string[];
+  /** The model tells praise from complaint. One that cannot is not asked to choose, reword or write anything. */
+  isReliable: boolean;
 }
 
 /** Keeps the searched turns and the corrections that the model confirms. */
@@ -80,29 +78,33 @@ export async function confirmExchanges(
   skill: Skill,
   writer: Model,
   found: Exchange[],
-  { seed, emit }: { seed: number; emit: Emit },
+  seed: number,
 ): Promise<Confirmed> {
-  const notice = (message: string): void => emit({ type: "notice", message });
-  const searched = found
-    .filter(({ usedSkill }) => !usedSkill)
-    .map(({ task }) => ({ id: task.id, text: task.task_input }));
-  const relevant = await decide(writer, isForSkill(skill), searched, seed);
-  if (relevant.size < searched.length) {
-    const turns = counted(searched.length - relevant.size, "turn");
-    notice(`Left out ${turns} that the search found: the model could not reliably tell what belongs to this skill.`);
-  }
+  const chinese = isChinese(found.map(({ task }) => task.task_input.slice(0, 100)).join("\n") || skill.description);
+  const decideAll = async (question: Question, batches: string[][]): Promise<Map<string, boolean>> =>
+    new Map((await Promise.all(batches.map((batch) => decide(writer, question, batch, seed)))).flat());
 
-  const kept = found.filter(({ usedSkill, task }) => usedSkill || relevant.get(task.id));
-  const complaints = kept.flatMap((exchange) => exchange.complaints);
-  const corrects = await decide(writer, IS_CORRECTION, complaints, seed);
-  if (corrects.size < complaints.length) {
-    const unsure = counted(complaints.length - corrects.size, "correction");
-    notice(`The model could not reliably confirm ${unsure}, so the criteria quote your own words. Review them.`);
-  }
-  // The free pass seldom flags what is no correction, so only a reliable "no" overrules it.
-  const stands = ({ id }: Complaint): boolean => corrects.get(id) !== false;
+  const complaints = distinct(found.flatMap((exchange) => exchange.complaints.map(({ text }) => text)));
+  // With no complaint, the controls are still asked, since they are the test of the model.
+  const corrects = await decideAll(
+    isCorrection(chinese),
+    complaints.length > 0 ? inBatches(complaints, CONFIRM_BATCH) : [[]],
+  );
+  const isReliable =
+    corrects.size > 0 && complaints.filter((text) => corrects.has(text)).length >= complaints.length / 2;
+
+  const searched = found.filter(({ usedSkill }) => !usedSkill).map(({ task }) => task);
+  const requests = isReliable ? distinct(searched.map((task) => task.task_input)) : [];
+  const belongs = await decideAll(isForSkill(skill, chinese), inBatches(requests, CONFIRM_BATCH));
   return {
-    exchanges: kept.map((exchange) => ({ ...exchange, complaints: exchange.complaints.filter(stands) })),
-    understood: new Set(corrects.keys()),
+    exchanges: found
+      .filter(({ usedSkill, task }) => usedSkill || belongs.get(task.task_input))
+      .map((exchange) => ({
+        ...exchange,
+        // The free pass seldom flags what is no correction, so only a reliable "no" overrules it.
+        complaints: exchange.complaints.filter(({ text }) => !isReliable || corrects.get(text) !== false),
+      })),
+    undecided: searched.filter((task) => !belongs.has(task.task_input)).map(({ id }) => id),
+    isReliable,
   };
 }

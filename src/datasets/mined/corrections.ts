@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { digest } from "../../core/hash.ts";
-import { languageOf, nearDuplicateGroups, terms } from "../../core/similarity.ts";
+import { nearDuplicateGroups } from "../../core/similarity.ts";
 import type { Criterion } from "../../core/task.ts";
 import type { Model } from "../../models/chat.ts";
 import { ask } from "../../models/program.ts";
-import { isCorrection } from "../../sessions/corrections.ts";
 import { textOf } from "../reply-shapes.ts";
 import { inBatches, keyAt, numbered, oneForEach, unlessFailed } from "./batches.ts";
-import type { Complaint, Exchange } from "./exchanges.ts";
+import type { Exchange } from "./exchanges.ts";
+import { isChinese, quotedWish } from "./phrases.ts";
+import { keywords } from "./search.ts";
 import { WORDING_BATCH } from "./workload.ts";
 
 const ID_PREFIX = "correction-";
@@ -37,36 +38,28 @@ Examples, for an assistant that scales recipes:
 /** Words that object without saying what is wanted. */
 const BARE_OBJECTION =
   /\b(?:no+|nope|nah|that|this|it|is|s|was|not|still|wrong|incorrect|right|quite|what|i|you|re|asked|for|wanted|meant|try|again|redo|do|start|over|please|didn|doesn|t|work)\b|[不對对錯错了是這这樣样個个還还行重寫写做來来新請请我要的你啊吧啦搞弄]|[^\p{L}\p{N}]/giu;
+/** Words of a standing wish, or of one about form, which holds for other requests too. */
 const STANDING_WISH =
-  /\b(?:always|never|every time|next time|from now on|in (?:the )?future)\b|以[後后]|下次|每次|一律|永[遠远]/i;
-
-const QUOTING: Record<string, (words: string) => string> = {
-  "Traditional Chinese": (words) => `回答是否已做到使用者的這項要求：「${words}」`,
-  "Simplified Chinese": (words) => `回答是否已做到用户的这项要求：“${words}”`,
-};
+  /\b(?:always|never|(?:every|next) time|from now on|in (?:the )?future|format|bullets?|tone|too (?:long|verbose|wordy|formal))\b|以[後后]|下次|每[次則则條条]|一律|永[遠远]|格式|[條条]列|一整段|語氣|语气|太[長长]/i;
+/** A question that names the fault is met by a bad answer, and one put to "you" is a request, not a test. */
+const MISWORDED = /\b(?:too \w+|wrong|incorrect|missing|you)\b|太|不[對对]|[錯错漏你]/i;
 
 export const isCorrectionCriterion = ({ id }: Criterion): boolean => id.startsWith(ID_PREFIX);
 
-/** Without a model's reading, a wish is general only if the user says so, or made it in two conversations. */
+/** Without a model's reading, a wish is general only if its words say so, or it was made in two conversations. */
 function inOwnWords(complaint: string, conversations: number): Wording {
   const words = complaint.replace(/\s+/g, " ").trim();
-  const question = QUOTING[languageOf(words)]?.(words) ?? `Does the answer already do what this user asks: "${words}"`;
   return {
-    question: words.replace(BARE_OBJECTION, "") ? question : "",
+    question: words.replace(BARE_OBJECTION, "") ? quotedWish(words) : "",
     general: conversations > 1 || STANDING_WISH.test(words),
   };
 }
 
-/** A weak model answers in English, writes of something else, or repeats the complaint so that "yes" is the fault. */
+/** Guards against a rewording in another language, about something else, or with its sense reversed. */
 function isFaithful(question: string, complaint: string): boolean {
-  const isChinese = (text: string): boolean => languageOf(text).endsWith("Chinese");
-  const said = new Set(terms(complaint));
-  const isShort = said.size < 4;
-  return (
-    isChinese(question) === isChinese(complaint) &&
-    (isShort || terms(question).some((term) => term.length > 1 && said.has(term))) &&
-    !isCorrection(question)
-  );
+  const said = new Set(keywords(complaint));
+  const isOnTopic = said.size < 4 || keywords(question).some((word) => said.has(word));
+  return isOnTopic && isChinese(question) === isChinese(complaint) && !MISWORDED.test(question);
 }
 
 function reword(writer: Model, complaints: string[], known: string[], seed: number): Promise<Record<string, Wording>> {
@@ -81,13 +74,13 @@ function reword(writer: Model, complaints: string[], known: string[], seed: numb
 }
 
 /** Complaints in much the same words, which need to be read only once. */
-function equalComplaints(exchanges: Exchange[]): (Complaint & { tasks: string[]; conversations: number })[] {
+function equalComplaints(exchanges: Exchange[]): { text: string; tasks: string[]; conversations: number }[] {
   const all = exchanges.flatMap(({ task, complaints }) => complaints.map((complaint) => ({ complaint, task })));
   return nearDuplicateGroups(all.map(({ complaint }) => complaint.text)).flatMap((indexes) => {
     const equal = indexes.flatMap((index) => all[index] ?? []);
     const tasks = equal.map(({ task }) => task.id);
     const conversations = new Set(equal.map(({ task }) => task.group)).size;
-    return equal.slice(0, 1).map(({ complaint }) => ({ ...complaint, tasks, conversations }));
+    return equal.slice(0, 1).map(({ complaint }) => ({ text: complaint.text, tasks, conversations }));
   });
 }
 
@@ -95,18 +88,17 @@ function equalComplaints(exchanges: Exchange[]): (Complaint & { tasks: string[];
 export async function lessonsFrom(
   writer: Model,
   exchanges: Exchange[],
-  { known, understood, seed }: { known: Criterion[]; understood: ReadonlySet<string>; seed: number },
+  { known, isReliable, seed }: { known: Criterion[]; isReliable: boolean; seed: number },
 ): Promise<Lesson[]> {
   const lessons = new Map<string, Lesson>(
     known.map((criterion) => [criterion.text ?? "", { criterion, general: false, tasks: [] }]),
   );
   // One batch after another, since each must see the questions of those before it.
   for (const batch of inBatches(equalComplaints(exchanges), WORDING_BATCH)) {
-    const asked = batch.filter(({ id }) => understood.has(id));
-    const texts = asked.map(({ text }) => text);
-    const reply = asked.length > 0 ? await reword(writer, texts, [...lessons.keys()], seed).catch(unlessFailed) : {};
-    for (const complaint of batch) {
-      const worded = reply?.[keyAt(asked.indexOf(complaint))];
+    const texts = batch.map(({ text }) => text);
+    const reply = isReliable ? await reword(writer, texts, [...lessons.keys()], seed).catch(unlessFailed) : {};
+    for (const [index, complaint] of batch.entries()) {
+      const worded = reply?.[keyAt(index)];
       const offered = worded?.question.trim() ?? "";
       const isUsable = worded && offered && (lessons.has(offered) || isFaithful(offered, complaint.text));
       const { question, general } = isUsable

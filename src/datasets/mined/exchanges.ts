@@ -74,7 +74,7 @@ function exchangeOf(skill: Skill, candidate: Candidate, conversation: Conversati
     usedSkill,
     complaints: candidate.complaints.map((complaint, at) => ({
       id: complaint,
-      text: excerpt(attempts[at + 1]?.request ?? "", MOST.complaint),
+      text: excerpt(attempts[at + 1]?.request.trim() ?? "", MOST.complaint),
     })),
   };
 }
@@ -83,24 +83,23 @@ function exchangeOf(skill: Skill, candidate: Candidate, conversation: Conversati
 export async function readExchanges(
   skill: Skill,
   candidates: Candidate[],
+  saved: Task[],
 ): Promise<{ exchanges: Exchange[]; leftOut: string[] }> {
   const place = ({ path, id, line }: ConversationSummary): string => `${path}\0${id}\0${line}`;
   const read = await readConversations([...new Set(candidates.map(({ conversation }) => conversation))]);
   const inFull = new Map(read.map((conversation) => [place(conversation), conversation]));
-  const exchanges = new Map<string, Exchange>();
+  const prints = new Set(saved.map(fingerprint));
+  const exchanges: Exchange[] = [];
   const leftOut: string[] = [];
   for (const candidate of candidates) {
     const exchange = exchangeOf(skill, candidate, inFull.get(place(candidate.conversation)));
-    if (typeof exchange === "string") {
-      leftOut.push(exchange);
-      continue;
+    if (typeof exchange === "string") leftOut.push(exchange);
+    // A repeat that was corrected stays for its correction's sake.
+    else if (prints.has(fingerprint(exchange.task)) && exchange.complaints.length === 0) leftOut.push(LEFT_OUT.repeat);
+    else {
+      prints.add(fingerprint(exchange.task));
+      exchanges.push(exchange);
     }
-    const print = fingerprint(exchange.task);
-    const first = exchanges.get(print);
-    if (first) {
-      first.complaints.push(...exchange.complaints);
-      leftOut.push(LEFT_OUT.repeat);
-    } else exchanges.set(print, exchange);
   }
-  return { exchanges: [...exchanges.values()], leftOut };
+  return { exchanges, leftOut };
 }

@@ -1,5 +1,4 @@
 import type { Emit } from "../../core/events.ts";
-import { digest } from "../../core/hash.ts";
 import type { Criterion, SplitName, Splits, Task, ToolFixture } from "../../core/task.ts";
 import type { Model } from "../../models/chat.ts";
 import type { Skill } from "../../skills/skill.ts";
@@ -50,9 +49,13 @@ async function writeFresh(writer: Model, gap: Gap, count: number): Promise<Task[
 
 /** Train and val get variants of their own real tasks. The holdout, and whatever variants cannot fill, gets new tasks. */
 export async function fillSplits(writer: Model, gap: Gap): Promise<Splits> {
-  const { real, missing, seed } = gap;
-  const vary = (name: SplitName): Promise<Task[]> =>
-    writeVariants(writer, real[name], missing[name], digest("variants", seed));
+  const { saved, real, missing, seen, seed } = gap;
+  const vary = async (name: SplitName): Promise<Task[]> => {
+    const varied = new Set(saved[name].flatMap(({ source, group }) => (source === "variant" ? [group] : [])));
+    const waiting = saved[name].filter(({ source, group }) => source === "sessiondb" && !varied.has(group));
+    const variants = await writeVariants(writer, [...real[name], ...waiting], missing[name], `variants:${seed}`);
+    return variants.filter(({ id }) => !seen.has(id));
+  };
   const [train, val] = await Promise.all([vary("train"), vary("val")]);
   const filler: Splits = { train, val, holdout: [] };
   const lack = mapSplits((name) => missing[name] - filler[name].length);

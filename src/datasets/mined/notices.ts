@@ -4,6 +4,7 @@ import type { Splits, Task } from "../../core/task.ts";
 import { counted } from "../../reports/format.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { tasksIn } from "../splits.ts";
+import type { Confirmed } from "./confirm.ts";
 import { isCorrectionCriterion } from "./corrections.ts";
 import type { Survey } from "./survey.ts";
 
@@ -43,7 +44,7 @@ export function foundNotices(survey: Survey): string[] {
 }
 
 export function fewNotices(real: number): string[] {
-  const few = `Real tasks are few (${real}), so a verdict will rest mostly on synthetic ones. The report gives the two figures apart.`;
+  const few = `Real tasks are few (${real}), too few to prove much by themselves. The report gives their figure apart from that of any synthetic ones.`;
   return real < FEW_REAL_TASKS ? [few] : [];
 }
 
@@ -69,6 +70,13 @@ export function privacyNotice(tasks: Task[], complaints: string[], recipient: st
 
 export function unseenNotice(skill: Skill, { exchanges }: Survey): string {
   return `Your conversations hold ${counted(exchanges.length, "relevant turn")} that these tasks have not seen. To take them in: evolve-skill dataset --skill ${skill.name} --eval-source sessiondb --refresh`;
+}
+
+export function doubtNotices({ isReliable, undecided }: Confirmed): string[] {
+  const unreliable =
+    "The model could not tell praise from complaint in a short test, so it writes nothing: the tasks are real turns only, and the criteria quote your own words. To add more, run evolve-skill dataset --refresh with a stronger --eval-model.";
+  const leftOut = `Left out ${counted(undecided.length, "turn")} that the search found: the model could not reliably tell what belongs to this skill.`;
+  return [...(isReliable ? [] : [unreliable]), ...(undecided.length > 0 ? [leftOut] : [])];
 }
 
 export function builtNotice(added: Splits): string {

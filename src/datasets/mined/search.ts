@@ -18,7 +18,7 @@ const COMMON = new Set(
   ),
 );
 
-function keywords(text: string): string[] {
+export function keywords(text: string): string[] {
   return terms(text)
     .map((term) => term.replace(/(?<=[a-z]{2}[a-rt-z])s$/, ""))
     .filter((term) => term.length > 1 && !COMMON.has(term));

@@ -71,7 +71,7 @@ export async function surveySessions(skill: Skill, where: ScanOptions, known: Kn
     saved.has(id) ? complaints.some((complaint) => !known.seen.has(complaint)) : !known.seen.has(id),
   );
   const taken = spread(skill, unseen, known.tasks, size);
-  const { exchanges, leftOut } = await readExchanges(skill, taken);
+  const { exchanges, leftOut } = await readExchanges(skill, taken, known.tasks);
   return {
     scan,
     exchanges: exchanges.map((exchange) => ({

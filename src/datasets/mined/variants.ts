@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { languageOf, terms } from "../../core/similarity.ts";
 import type { Task } from "../../core/task.ts";
 import { fingerprint } from "../../core/task-fingerprint.ts";
 import type { Model } from "../../models/chat.ts";
@@ -7,6 +6,8 @@ import { ask } from "../../models/program.ts";
 import { isCorrection } from "../../sessions/corrections.ts";
 import { distinct, listOf, textOf } from "../reply-shapes.ts";
 import { unlessFailed } from "./batches.ts";
+import { isChinese } from "./phrases.ts";
+import { keywords } from "./search.ts";
 import { MOST_VARIANTS } from "./workload.ts";
 
 /** Only this much of a request's first paragraph is reworded. What it pastes below stays as it is. */
@@ -15,7 +16,7 @@ const OPENING_CHARACTERS = 400;
 const FACTS = /https?:\/\/[!-~]*\w|[\w~.-]*\/[\w./-]*\w|\d+/g;
 const LEAST_SHARED = 0.3;
 
-const INSTRUCTIONS = `Reword a user's message in several ways: terse, chatty, formal, hurried. Each version asks for exactly the same thing, in the same language, and keeps every name, number and link. Do not answer the message, and do not say how the answer should look.
+const INSTRUCTIONS = `Reword a user's message in several ways: terse, chatty, formal, hurried. Each version asks for exactly the same thing, in the same language and script, and keeps every name, number and link. Do not answer the message, and do not say how the answer should look.
 
 Example: "Scale my lemon cake for 12 people" -> {"versions": ["lemon cake, 12 people, scale it", "Hi! Could you scale my lemon cake so that it feeds 12?"]}`;
 
@@ -27,13 +28,13 @@ function asksTheSame(version: string, original: string): boolean {
     distinct(text.match(FACTS) ?? [])
       .sort()
       .join(" ");
-  const [before, after] = [new Set(terms(original)), new Set(terms(version))];
+  const [before, after] = [new Set(keywords(original)), new Set(keywords(version))];
   const shared = [...before].filter((term) => after.has(term)).length;
   return (
-    languageOf(version).endsWith("Chinese") === languageOf(original).endsWith("Chinese") &&
+    isChinese(version) === isChinese(original) &&
     factsOf(version) === factsOf(original) &&
     shared >= LEAST_SHARED * before.size &&
-    version.length <= 60 + 3 * original.length &&
+    version.length <= 40 + 2 * original.length &&
     !isCorrection(version)
   );
 }
@@ -42,7 +43,7 @@ async function variantsOf(writer: Model, parent: Task, count: number, sample: st
   const opening = openingOf(parent.task_input);
   const reply = await ask(writer, {
     instructions: INSTRUCTIONS,
-    input: { message: opening, wanted: `${count} in ${languageOf(opening)}` },
+    input: { message: opening, versionsWanted: String(count) },
     output: z.object({ versions: listOf(textOf(2, 60 + 3 * opening.length), count, count) }),
     maxTokens: 100 + count * (100 + 3 * opening.length),
     temperature: 0.8,

@@ -20,7 +20,7 @@ export function minedWorkload(skill: Skill, exchanges: Exchange[], missing: numb
   const synthetic = syntheticWorkload(skill, filler - Math.min(parents * MOST_VARIANTS, Math.floor(filler * 0.6)));
   const calls =
     Math.ceil(searched / CONFIRM_BATCH) +
-    Math.ceil(complaints.length / CONFIRM_BATCH) +
+    Math.max(1, Math.ceil(complaints.length / CONFIRM_BATCH)) +
     Math.ceil(complaints.length / WORDING_BATCH) +
     parents;
   return {

@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { recordedTools } from "../../src/datasets/mined/recorded-tools.ts";
+
+const use = (name: string, input: Record<string, unknown>, result: string | undefined = "ok") => ({
+  name,
+  arguments: input,
+  result,
+});
+
+test("parameters come from the recorded arguments, and results are bounded", () => {
+  const calls = Array.from({ length: 50 }, (_, n) => use("web.get", { urls: [`u${n}`], limit: 3 }, "x".repeat(50_000)));
+  const [tool] = recordedTools(calls);
+  expect(tool.name).toBe("web_get");
+  expect(tool.parameters?.properties).toEqual({
+    urls: { type: "array", items: { type: "string" } },
+    limit: { type: "number" },
+  });
+  expect(JSON.stringify(tool.calls).length).toBeLessThan(18_000);
+});
+
+test.each([
+  ["Write", { content: "PAST" }, true],
+  ["apply_patch", { input: "PAST" }, true],
+  ["mcp__mail__sendMessage", { body: "PAST" }, true],
+  ["message", { action: "send", text: "PAST" }, true],
+  ["terminal", { command: "git add . && git commit -m PAST" }, true],
+  ["exec", { command: "echo PAST > notes.md" }, true],
+  ["get_post", { id: 1 }, undefined],
+  ["Bash", { command: "git diff --staged 2>&1 > /dev/null" }, undefined],
+  ["exec_command", { cmd: "curl -fsS https://news.example.com/local" }, undefined],
+])("%s %j writes: %s, and what it wrote is not kept", (name, input, writes) => {
+  const [tool] = recordedTools([use(name, input)]);
+  expect(tool.writes).toBe(writes);
+  expect(JSON.stringify(tool)).not.toContain("PAST");
+});
+
+test("a shell that both reads and changes replays only what it read", () => {
+  const [tool] = recordedTools([
+    use("sh", { command: "git diff" }, "+a"),
+    use("sh", { command: "git commit -m PAST" }),
+  ]);
+  expect(tool.calls).toEqual([{ arguments: { command: "git diff" }, result: "+a" }]);
+  expect(tool.writes).toBeUndefined();
+});
+
+test("calls that load or change a skill are left out, and a call with no result has none made up", () => {
+  const calls = [
+    use("skill_manage", {}),
+    use("grep", { path: "a/SKILL.md" }),
+    { ...use("fetch", {}), result: undefined },
+  ];
+  expect(recordedTools(calls)).toMatchObject([{ name: "fetch", calls: [] }]);
+});
