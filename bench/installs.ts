@@ -99,7 +99,9 @@ try {
     const works = status === 0 && stdout.includes("--eval-source");
     const wrote = readdirSync(home, { recursive: true }).some((path) => /\.claude.skills.ax/.test(String(path)));
     const scriptRan = wrote || existsSync(join(home, "tripped"));
-    const asExpected = works && scriptRan === name.startsWith("control");
+    // pnpm and Yarn obey the clone's own ban on scripts, so from a git URL they are safe but never build.
+    const mustWork = tool.startsWith("npm") || !name.startsWith("git URL");
+    const asExpected = (works || !mustWork) && scriptRan === name.startsWith("control");
     console.log(
       `${asExpected ? "ok  " : "FAIL"} ${tool} ${name}: command works ${works}, Ax's script ran ${scriptRan}`,
     );

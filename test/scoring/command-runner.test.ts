@@ -100,7 +100,8 @@ describe("any command", () => {
     ["seq 99999", "an answer of over"],
   ])("`%s` gives no answer", async (agent, message) => {
     const { runner } = await setUp();
-    const error = await (await runner(agent, { timeoutSeconds: 1 }))(CANDIDATE, task(), "0").catch((error) => error);
+    const timeoutSeconds = agent.includes("sleep") ? 1 : 60;
+    const error = await (await runner(agent, { timeoutSeconds }))(CANDIDATE, task(), "0").catch((error) => error);
     expect(error).toBeInstanceOf(CallFailed);
     expect(error.message).toContain(message);
   });
