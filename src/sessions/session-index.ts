@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { digest } from "../core/hash.ts";
-import { makePrivateFolder, saveFile } from "../core/storage.ts";
+import { makePrivateFolder } from "../core/storage.ts";
 import type { Skipped } from "./conversation.ts";
 import type { Found } from "./copies.ts";
 import { type Entry, foundIn } from "./entries.ts";
@@ -52,8 +53,8 @@ interface Wanted {
 class Shard {
   readonly parts = new Map<string, Part>();
   private readonly path: string | undefined;
-  /** What was read in this scan and is not on disk. */
-  private readonly unsaved = new Map<string, Summarised>();
+  /** What was read in this scan and is not on disk. As bytes, it does not make the heap grow. */
+  private readonly unsaved = new Map<string, { json: Buffer; settled: boolean }>();
   private waitingFor = 0;
 
   constructor(path: string | undefined) {
@@ -68,28 +69,29 @@ class Shard {
       .map(([key, part]) => ({ shard: this, key, part }));
     this.waitingFor = wanted.length;
     if (wanted.length > 0) return { wanted, shrank: false };
-    for (const [key, part] of this.parts) use(this.unsaved.get(key)?.json ?? String(saved.get(key)), part);
+    for (const [key, part] of this.parts) use(String(this.unsaved.get(key)?.json ?? saved.get(key)), part);
     return { wanted, shrank: saved.size > this.parts.size };
   }
 
   /** True when this was the last part that the shard waited for. */
-  add(key: string, result: Summarised): boolean {
-    this.unsaved.set(key, result);
+  add(key: string, { json, settled }: Summarised): boolean {
+    this.unsaved.set(key, { json: Buffer.from(json), settled });
     return --this.waitingFor === 0;
   }
 
   async save(folderReady: () => Promise<void>): Promise<void> {
     if (!this.path) return;
     const saved = loadShard(this.path);
-    const lines = [...this.parts.keys()].map((key) => {
+    const lines = [...this.parts.keys()].flatMap((key) => {
       const read = this.unsaved.get(key);
       const json = read?.settled ? read.json : saved.get(key);
-      return json ? `${key}\t${json}\n` : "";
+      return json ? [Buffer.from(`${key}\t`), json, Buffer.of(NEWLINE)] : [];
     });
-    const body = lines.join("");
+    const body = Buffer.concat(lines);
     try {
       await folderReady();
-      await saveFile(this.path, `${sha1(body)}\n${body}`);
+      // A shard cut short by a power failure fails its checksum, so it need not be flushed.
+      await writeFileAtomic(this.path, Buffer.concat([Buffer.from(`${sha1(body)}\n`), body]), { fsync: false });
       for (const [key, { settled }] of this.unsaved) if (settled) this.unsaved.delete(key);
     } catch {
       // The index only saves time: a workspace that cannot be written still gets its answer.

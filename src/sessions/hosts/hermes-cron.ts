@@ -29,7 +29,11 @@ function readOutputText(path: string): string {
   readChunks(path, (chunk) => pieces.add(chunk));
   const bytes = pieces.take();
   if (!bytes) throw new Unusable(`larger than ${OUTPUT_LIMIT_MB} MB`);
-  return bytes.toString().replaceAll("\r\n", "\n");
+  return bytes
+    .toString()
+    .split(/\r\n?|\n/)
+    .map((line) => line.trimEnd())
+    .join("\n");
 }
 
 /** The prompt embeds skills and other jobs' output, which may have the same heading, so the last one counts. */
