@@ -76,7 +76,7 @@ function inherit(design: Design, like: Task[]): Design {
 }
 
 /** Those that most of the tasks have, word for word. A label is one task's answer, however common. */
-function sharedCriteria(tasks: Task[]): Criterion[] {
+export function sharedCriteria(tasks: Task[]): Criterion[] {
   const uses = new Map<string, { criterion: Criterion; count: number }>();
   for (const criterion of tasks.flatMap((task) => task.criteria ?? [])) {
     const key = digest(criterion.id, criterion.text, criterion.check);

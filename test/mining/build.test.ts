@@ -193,3 +193,13 @@ test("every host's Chinese samples become tasks that replay their failures, each
   expect(first.result).toContain("503");
   expect(serveCall(tool, asked, [{ name: tool.name, arguments: "", ...first }]).result).toContain("山嵐隊");
 });
+
+test("a job's runs are tasks only where their tool results were stored", async () => {
+  const { build, home } = await setUp([]);
+  cpSync(sampleHome(), join(home, "stores"), { recursive: true });
+  const { all, notices } = await build({ sessions: [join(home, "stores/.hermes")], tasks: 60 });
+  const runs = real(all).filter(({ group }) => group?.startsWith("job-"));
+  expect(runs.length).toBeGreaterThan(0);
+  for (const run of runs) expect(run.tools?.[0].calls.length).toBeGreaterThan(0);
+  expect(notices).toContain("stored without the tool results");
+});

@@ -9,6 +9,7 @@ import type { Amendment, Ledger } from "../amend.ts";
 import type { Pinned } from "../dataset.ts";
 import { redactTask } from "../redact-task.ts";
 import { mapSplits, splitSizes, tasksIn } from "../splits.ts";
+import { sharedCriteria } from "../synthetic.ts";
 import { designTasks } from "../synthetic-design.ts";
 import { type Confirmed, confirmExchanges } from "./confirm.ts";
 import { isCorrectionCriterion, lessonsFrom } from "./corrections.ts";
@@ -43,8 +44,7 @@ async function baseCriteria(
   emit: Emit,
 ): Promise<Criterion[]> {
   const open = [...saved.train, ...saved.val].filter(({ source }) => source !== "variant");
-  const all = open.flatMap((task) => task.criteria ?? []);
-  const inherited = once(all).filter(({ id }) => all.filter((each) => each.id === id).length > open.length / 2);
+  const inherited = sharedCriteria(open);
   if (inherited.length > 0) return inherited;
   const criteria = writer
     ? (await designTasks(skill, writer, { seed, goal, emit })).criteria

@@ -31,7 +31,7 @@ export const LEFT_OUT = {
   noResults: "stored without the tool results that this skill needs",
   gone: "no longer in their store",
   repeat: "repeats of another",
-  surplus: "more than one dataset takes, in all or from one conversation, job or prompt",
+  surplus: "over the limit for one conversation, job or repeated prompt, or for the dataset",
 };
 
 /** Complaints are left out, and so are the answers that they got, which would show what the criteria ask for. */

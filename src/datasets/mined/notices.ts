@@ -44,7 +44,7 @@ export function foundNotices(survey: Survey): string[] {
 }
 
 export function fewNotices(real: number): string[] {
-  const few = `Real tasks are few (${real}), too few to prove much by themselves. The report gives their figure apart from that of any synthetic ones.`;
+  const few = `Real tasks are few (at most ${real}), so they prove little by themselves. The report gives their figure apart from that of any synthetic ones.`;
   return real < FEW_REAL_TASKS ? [few] : [];
 }
 

@@ -45,7 +45,10 @@ export function splitConversations(
     const holdout = splits.holdout.filter((task) => task.group !== group);
     const next = protectHoldout({ ...splits, holdout, [to]: [...splits[to], ...leaving] }, pinned).splits;
     const isCloser = Math.abs(realIn(next.holdout) - half) < Math.abs(realIn(splits.holdout) - half);
-    if ((mustTeach || isCloser) && settled.every((task) => next.holdout.includes(task))) splits = next;
+    // With a handful of real tasks, a second lesson is not worth a holdout of one.
+    const emptiesHoldout = realIn(splits.train) >= 2 && realIn(next.holdout) < 2;
+    if (((mustTeach && !emptiesHoldout) || isCloser) && settled.every((task) => next.holdout.includes(task)))
+      splits = next;
   };
   for (const group of groups) if (corrected.has(group) && taught() < TAUGHT_FIRST) release(group, true);
   for (const group of groups) if (realIn(splits.holdout) > half) release(group, false);
