@@ -11,7 +11,8 @@ export function constraintsFor(skill: Skill, tasks: Task[], goal: string | undef
     (task.tools ?? []).flatMap((tool) => tool.calls.map((call) => call.result));
   const context = {
     taskTexts: tasks.map((task) => [requestInContext(task), ...toolResults(task)].join("\n")),
-    userTexts: [goal ?? "", ...tasks.flatMap((task) => [task.task_input, ...criteriaOf(task).map(describeCriterion)])],
+    requests: tasks.map((task) => task.task_input),
+    ownerTexts: [...new Set([goal ?? "", ...tasks.flatMap(criteriaOf).map(describeCriterion)])],
   };
   return (text) => candidateFaults(skill, text, context);
 }
