@@ -17,6 +17,8 @@ export interface Search {
   /** What earlier runs tried on this text and rejected. */
   rejectedBefore: RejectedEdit[];
   proposer: Model;
+  /** The proposer is the embedded model, which needs its work in smaller steps. */
+  smallProposer: boolean;
   /** Rejects with CapReached, before paying, when the attempts do not fit in `room`. */
   evaluate: Evaluate;
   /** How many more answers the search can afford. */

@@ -159,6 +159,7 @@ export async function carryOut(plan: Plan, context: RunContext): Promise<RunResu
     goal: settings.goal,
     rejectedBefore: rejectedEdits(history, skill, plan.models.eval),
     proposer: models.optimizer,
+    smallProposer: plan.models.optimizer === LOCAL_MODEL,
     evaluate: (attempts) => meter.evaluateForSearch(attempts),
     room: () => meter.searchRoom(),
     faultsOf: constraintsFor(skill, [...train, ...val], settings.goal),

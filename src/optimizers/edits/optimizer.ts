@@ -6,6 +6,7 @@ import { OUT_OF_ROOM, proposerFailed, type Search, type SearchResult } from "../
 import { Ledger } from "./ledger.ts";
 import { choosePanel } from "./panel.ts";
 import { proposeEdits } from "./proposer.ts";
+import { proposeRules } from "./rule-proposer.ts";
 import { type Bench, survey, tryEdits } from "./trial.ts";
 import { WorkingSet } from "./working-set.ts";
 
@@ -57,7 +58,8 @@ export async function optimizeWithEdits(search: Search): Promise<SearchResult> {
       const round = ++rounds;
       search.emit({ type: "stage", stage: "search", detail: `round ${round}, failing criteria: ${failures.length}` });
       const rejected = [...search.rejectedBefore, ...working.rejected];
-      const proposals = await proposeEdits(search, {
+      const proposals = await (search.smallProposer ? proposeRules : proposeEdits)(search, {
+        surveyed: rollouts.length,
         text: bench.ledger.textOf(working.edits),
         failures,
         rejected,

@@ -24,11 +24,19 @@ function describeRejection({ edit, why }: RejectedEdit): string {
   return `- ${JSON.stringify(excerpt(edit.replace || `(remove) ${edit.find}`, 200))}: ${why}`;
 }
 
+/** What a proposer is told in one round. */
+export interface Brief {
+  /** The skill with the edits kept so far. */
+  text: string;
+  failures: Failure[];
+  /** How many answers the failures were found in. */
+  surveyed: number;
+  rejected: RejectedEdit[];
+  round: number;
+}
+
 /** Asks for edits to `text`. An edit that names no known criterion is taken to claim every failing one. */
-export async function proposeEdits(
-  search: Search,
-  { text, failures, rejected, round }: { text: string; failures: Failure[]; rejected: RejectedEdit[]; round: number },
-): Promise<Edit[]> {
+export async function proposeEdits(search: Search, { text, failures, rejected, round }: Brief): Promise<Edit[]> {
   const failing = failures.map((failure) => failure.criterion);
   const relevant = rejected
     .filter(({ edit }) => edit.fixes.some((id) => failing.includes(id)))
