@@ -27,3 +27,5 @@ export const sessionsFlag = (): Option =>
   new Option("--sessions <path>", "read conversations here instead of the hosts' stores (repeatable)").argParser(
     repeatable,
   );
+
+export const takesPath = ({ flags }: Option): boolean => /<(?:path|dir)>$/.test(flags);

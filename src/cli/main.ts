@@ -1,18 +1,54 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { UsageError } from "../core/errors.ts";
+import { workspaceAt } from "../core/workspace.ts";
+import { auditAllFlag, auditFlags } from "./audit-flags.ts";
+import { datasetCommand } from "./dataset.ts";
 import { reportFailure } from "./exit.ts";
 import { jsonFlag, workspaceFlag } from "./flags.ts";
 import type { Flags } from "./options.ts";
 import { modelFlags, optimizerFlags, targetFlags, taskFlags } from "./run-flags.ts";
+import { scheduleCommand } from "./schedule.ts";
+import { sessionsCommand } from "./sessions.ts";
+import { statusCommand } from "./status.ts";
 
 const EXAMPLES = `
 Examples:
   evolve-skill --skill daily-news --dry-run                  see the plan and the estimate, for free
   evolve-skill --skill daily-news                            evolve it on synthetic tasks
   evolve-skill --skill ./my-skill --dataset-path tasks.csv   evolve it on your own tasks
+  evolve-skill --audit-all --dry-run                         see which skills are sick, for free
+
+Any flag can also be set in the workspace's evolve-skill.yaml, as "max-cost: 1".
 
 Exit codes: 0 finished, 1 the provider or the program failed, 2 bad flags or input,
 3 evolved_FAILED.md was written, 130 interrupted.`;
+
+const CONFIG_NAMES = ["evolve-skill.yaml", "evolve-skill.yml"];
+
+async function loadConfig(program: Command, command: Command): Promise<void> {
+  const named: string | undefined = command.getOptionValue("workspace") ?? process.env.EVOLVE_SKILL_WORKSPACE;
+  const path = CONFIG_NAMES.map((name) => join(workspaceAt(named).root, name)).find((each) => existsSync(each));
+  if (path) await (await import("./config.ts")).applyConfig(path, program, command, Boolean(named));
+}
+
+/** Commander would give these to the main command, where nothing reads them: `--dry-run dataset` would pay. */
+function refuseEarlyFlags(program: Command, command: Command): void {
+  const early = program.options.find((option) => program.getOptionValueSource(option.attributeName()) === "cli");
+  if (!early) return;
+  throw new UsageError(`${early.long} comes before "${command.name()}".`, {
+    hint: `Put the command first: evolve-skill ${command.name()} ${early.long}`,
+  });
+}
+
+async function run(flags: Flags, command: Command): Promise<void> {
+  if (flags.auditAll) return (await import("./audit.ts")).auditAction(flags);
+  const stray = auditFlags().find((option) => command.getOptionValueSource(option.attributeName()) === "cli");
+  if (stray) throw new UsageError(`${stray.long} is for an audit.`, { hint: "Add --audit-all, or leave it out." });
+  return (await import("./evolve.ts")).evolveAction(flags);
+}
 
 const program = new Command("evolve-skill")
   .description(manifest.description)
@@ -21,7 +57,9 @@ const program = new Command("evolve-skill")
   .exitOverride()
   .showHelpAfterError("Run evolve-skill --help for the flags and examples.")
   .addHelpText("after", EXAMPLES)
-  .action(async (flags: Flags) => (await import("./evolve.ts")).evolveAction(flags));
+  .hook("preSubcommand", refuseEarlyFlags)
+  .hook("preAction", loadConfig)
+  .action(run);
 
 const dryRunFlag = new Option("--dry-run", "find, check and plan, with no network and no key");
 for (const flag of [
@@ -32,8 +70,13 @@ for (const flag of [
   ...taskFlags(),
   ...modelFlags(),
   ...optimizerFlags(),
+  auditAllFlag(),
+  ...auditFlags(),
 ]) {
   program.addOption(flag);
+}
+for (const command of [datasetCommand(), sessionsCommand(), statusCommand(), scheduleCommand()]) {
+  program.addCommand(command.copyInheritedSettings(program));
 }
 
 try {

@@ -44,11 +44,17 @@ function namedSource(path: string): string {
   throw new UsageError(`No tasks in ${path}`, { hint: `Pass the file itself, or a folder with ${EXPECTED}.` });
 }
 
+const evalsFolder = (skill: Skill): string => join(dirname(skill.path), "evals");
+
+/** Where the user has put tasks for a skill. The workspace's three splits may be synthetic, so they are not counted. */
+export function ownTasks(skill: Skill, workspace: Workspace): string | undefined {
+  return sourceIn(evalsFolder(skill)) ?? fileIn(datasetFolder(workspace, skill, "synthetic"));
+}
+
 function defaultSource({ skill, workspace }: GoldenOptions): string {
-  const evals = join(dirname(skill.path), "evals");
+  const evals = evalsFolder(skill);
   const saved = datasetFolder(workspace, skill, "synthetic");
-  // In the workspace the three splits may be synthetic ones, which must not hide the user's own file.
-  const source = sourceIn(evals) ?? fileIn(saved) ?? sourceIn(saved);
+  const source = ownTasks(skill, workspace) ?? sourceIn(saved);
   if (source) return source;
   throw new UsageError(`No golden tasks for ${skill.name} in ${evals} or ${saved}`, {
     hint: `Pass --dataset-path, or put ${EXPECTED} there. With --eval-source synthetic a model writes the tasks.`,

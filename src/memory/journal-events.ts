@@ -3,6 +3,11 @@ import { EVAL_SOURCES, VERDICTS } from "../reports/run-record.ts";
 
 export const JOURNAL_FORMAT = 1;
 
+export const stampAt = (time: number): { format: typeof JOURNAL_FORMAT; at: string } => ({
+  format: JOURNAL_FORMAT,
+  at: new Date(time).toISOString(),
+});
+
 const stamp = { format: z.literal(JOURNAL_FORMAT), at: z.iso.datetime() };
 const edit = z.object({ find: z.string(), replace: z.string(), fixes: z.array(z.string()), reason: z.string() });
 
@@ -38,7 +43,32 @@ const runEvent = z.object({
   tasks: z.object({ train: z.array(z.string()), val: z.array(z.string()), holdout: z.array(z.string()) }),
 });
 
-export const journalEvent = z.discriminatedUnion("type", [runEvent]);
+/** A run's change was found in the live skill, in whole or part. */
+const mergeEvent = z.object({
+  ...stamp,
+  type: z.literal("merge"),
+  skill: z.string(),
+  folder: z.string(),
+  /** When the skill's file was last written before this was noticed. */
+  mergedAt: z.iso.datetime(),
+  merged: z.number(),
+  proposed: z.number(),
+});
+
+/** The user does not want a run's change. */
+const dismissalEvent = z.object({ ...stamp, type: z.literal("dismissal"), skill: z.string(), folder: z.string() });
+
+/** An audit's run ended without a verdict, through no fault of the provider's. */
+const failureEvent = z.object({
+  ...stamp,
+  type: z.literal("failure"),
+  skill: z.string(),
+  path: z.string(),
+  baseline: z.string(),
+});
+
+export const journalEvent = z.discriminatedUnion("type", [runEvent, mergeEvent, dismissalEvent, failureEvent]);
 
 export type RunEvent = z.infer<typeof runEvent>;
+export type MergeEvent = z.infer<typeof mergeEvent>;
 export type JournalEvent = z.infer<typeof journalEvent>;

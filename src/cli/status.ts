@@ -1,0 +1,48 @@
+import { join } from "node:path";
+import { Command } from "commander";
+import { workspaceAt } from "../core/workspace.ts";
+import type { ProposalReport } from "../reports/audit-record.ts";
+import { scoreChange } from "../reports/audit-summary.ts";
+import { counted } from "../reports/format.ts";
+import { jsonFlag, workspaceFlag } from "./flags.ts";
+import { type Flags, optionsFrom } from "./options.ts";
+import { searchFlags } from "./run-flags.ts";
+import { printJson, printLines } from "./terminal.ts";
+
+function proposalLines(proposal: ProposalReport): string[] {
+  const { name, path, verdict, proposed_at, state, folder } = proposal;
+  return [
+    `${name}: ${`${verdict} ${scoreChange(proposal)}`.trim()}, proposed on ${proposed_at.slice(0, 10)}`,
+    `  Skill   ${path}${state === "stale" ? " (changed since, so the diff may not apply)" : ""}`,
+    `  Report  ${join(folder, "report.md")}`,
+    `  Diff    ${join(folder, "diff.patch")}`,
+    "",
+  ];
+}
+
+async function showStatus(flags: Flags & { dismiss?: string }): Promise<void> {
+  const { dismiss, waitingProposals } = await import("../pipeline/audit/review.ts");
+  const { auditReports } = await import("../reports/audit-folder.ts");
+  const workspace = workspaceAt(flags.workspace);
+  const open = await waitingProposals(workspace, optionsFrom(flags));
+  const dismissed = flags.dismiss === undefined ? [] : await dismiss(flags.dismiss, open, workspace);
+  const proposals = open.filter((proposal) => !dismissed.includes(proposal));
+  const lastAudit = (await auditReports(workspace)).at(-1)?.path ?? null;
+  if (flags.json) return printJson({ proposals, dismissed, last_audit: lastAudit });
+  printLines([
+    ...dismissed.map(({ folder }) => `Dismissed ${folder}`),
+    ...proposals.flatMap(proposalLines),
+    proposals.length === 0
+      ? `No proposals wait in ${workspace.root}.`
+      : `${counted(proposals.length, "proposal")} to review. Merge one with git apply, or turn it down with evolve-skill status --dismiss NAME.`,
+    ...(lastAudit ? [`Last audit: ${lastAudit}`] : []),
+  ]);
+}
+
+export function statusCommand(): Command {
+  const command = new Command("status")
+    .description("list the proposals that wait for your review")
+    .option("--dismiss <name|folder>", "turn down a skill's proposal, so that an audit may try that skill again");
+  for (const flag of [workspaceFlag(), jsonFlag(), ...searchFlags()]) command.addOption(flag);
+  return command.action(showStatus);
+}

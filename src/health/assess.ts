@@ -1,0 +1,85 @@
+import type { HealthFigures, HealthStatus, SkillReport, TriggerName } from "../reports/audit-record.ts";
+import { counted, score } from "../reports/format.ts";
+import { deadSources } from "./dead-sources.ts";
+import { figuresOf, trendOf } from "./figures.ts";
+import type { Finding } from "./finding.ts";
+import type { Thresholds } from "./thresholds.ts";
+import { findingsInUse } from "./triggers.ts";
+import { between, DAY, isJudged, type Use } from "./use.ts";
+
+/** How far before the window a run of failures or silences can begin. */
+const LOOK_BACK = 30 * DAY;
+/** Claude Code deletes transcripts after 30 days, so its records never reach quite that far. */
+const NEARLY = 0.9;
+const WELL_ENOUGH = 0.7;
+/** These are about the library, and say nothing of how the skill works. */
+const ADVICE: TriggerName[] = ["unused", "overlap"];
+
+export interface Period {
+  now: number;
+  /** Where the window starts. */
+  from: number;
+}
+
+/** All that is known of one skill. */
+export interface Subject {
+  text: string;
+  /** Every use on record, oldest first. */
+  uses: Use[];
+  /** When the oldest record that could show a use was made. */
+  recordsStart: number;
+  /** When a proposal was last merged. Earlier uses were of another text, and trip nothing. */
+  mergedAt?: number;
+  /** The latest score that the journal has for this very text. */
+  scored?: { at: number; score: number };
+  /** Structural faults and missing files. */
+  faults: string[];
+  /** Its near-duplicates, described. */
+  twins: string[];
+}
+
+export interface Health {
+  status: HealthStatus;
+  figures: HealthFigures;
+  trend: SkillReport["trend"];
+  findings: Finding[];
+}
+
+function lowScore({ scored }: Subject, { from }: Period, bar: number): string[] {
+  if (!scored || scored.at < from || scored.score >= bar) return [];
+  return [`its recorded score of ${score(scored.score)} is under ${score(bar)}`];
+}
+
+function disuse({ uses, recordsStart }: Subject, { now }: Period, days: number): string[] {
+  const last = uses.at(-1)?.at;
+  const idleDays = (now - (last ?? recordsStart)) / DAY;
+  if (idleDays < (last === undefined ? NEARLY * days : days)) return [];
+  const period = counted(Math.floor(idleDays), "day");
+  return [last === undefined ? `no use in the ${period} on record` : `last used ${period} ago`];
+}
+
+function statusOf({ effective_rate }: HealthFigures, findings: Finding[]): HealthStatus {
+  if (findings.some(({ trigger }) => !ADVICE.includes(trigger))) return "sick";
+  if (effective_rate === null) return "unknown";
+  return effective_rate < WELL_ENOUGH || findings.length > 0 ? "watch" : "healthy";
+}
+
+export function assess(subject: Subject, period: Period, thresholds: Thresholds): Health {
+  const { now, from } = period;
+  const all = between(subject.uses, Math.max(from - LOOK_BACK, subject.mergedAt ?? 0)).filter(isJudged);
+  const evidence = { all, recent: between(all, from), thresholds };
+  const stated = (trigger: TriggerName, summaries: string[]): Finding[] =>
+    summaries.map((summary) => ({ trigger, summary, uses: [] }));
+  const findings = [
+    ...[...findingsInUse(evidence), ...deadSources(subject.text, evidence)].filter(({ uses }) =>
+      uses.some(({ at }) => at >= from),
+    ),
+    ...stated("low_quality", lowScore(subject, period, thresholds.low_quality)),
+    ...stated("invalid", subject.faults),
+    ...stated("unused", disuse(subject, period, thresholds.unused)),
+    ...stated("overlap", subject.twins),
+  ];
+  const figures = figuresOf(between(subject.uses, from));
+  const trend = trendOf(figuresOf(between(subject.uses, from - (now - from), from)), figures);
+  return { status: statusOf(figures, findings), figures, trend, findings };
+}

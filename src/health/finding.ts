@@ -1,0 +1,39 @@
+import type { TriggerName } from "../reports/audit-record.ts";
+import type { Thresholds } from "./thresholds.ts";
+import type { Use } from "./use.ts";
+
+/** A trigger that tripped. */
+export interface Finding {
+  trigger: TriggerName;
+  /** The evidence, for a person. It may quote a conversation, so it never goes to a model. */
+  summary: string;
+  /** The uses that it rests on. */
+  uses: Use[];
+  /** For a dead source: the link, as the skill spells it. */
+  link?: string;
+}
+
+/** What the triggers on use look at. */
+export interface Evidence {
+  /** The judged uses within the window, oldest first. */
+  recent: Use[];
+  /** Those and earlier ones: a weekly job's third failure in a row began before the window did. */
+  all: Use[];
+  thresholds: Thresholds;
+}
+
+/** The items at the end of a list that all pass. */
+export const lastRun = <T>(items: T[], passes: (item: T) => boolean): T[] =>
+  items.slice(items.findLastIndex((item) => !passes(item)) + 1);
+
+export function groupsOf<T>(items: T[], keyOf: (item: T) => string | undefined): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export const largest = <T>(lists: T[][]): T[] =>
+  lists.reduce((most, list) => (list.length > most.length ? list : most), []);

@@ -1,0 +1,94 @@
+/** Wording that more texts than this have is a template, and says nothing about any two of them. */
+const FEW = 4;
+/** Less than a sentence in common is chance. */
+const FEWEST_SHARED = 8;
+/** Scripts from here on (kana, Han, Hangul) have no spaces to go by, so each character is a word. */
+const FIRST_UNSPACED = 0x3040;
+
+export interface Overlap {
+  first: number;
+  second: number;
+  share: number;
+}
+
+/** A hash of every three words running. It reads character codes, since a large library has millions of words. */
+function phrasesOf(text: string): Uint32Array {
+  const lower = `${text.toLowerCase()} `;
+  const phrases = new Uint32Array(lower.length);
+  let [count, older, old, word] = [0, 0, 0, 0];
+  for (let index = 0; index < lower.length; index++) {
+    const code = lower.charCodeAt(index);
+    const unspaced = code >= FIRST_UNSPACED && code < 0xff00;
+    const letter = (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || (code >= 0xc0 && code < 0x2000);
+    if (letter || unspaced) word = Math.imul(word ^ code, 0x01000193) + 1;
+    if (letter || word === 0) continue;
+    phrases[count++] = Math.imul(Math.imul(older, 0x9e3779b1) ^ old, 0x85ebca6b) ^ word;
+    older = old;
+    old = word;
+    word = 0;
+  }
+  return phrases.slice(0, count);
+}
+
+/** Calls `visit` with the holders of each phrase that few texts have. One flat sort stands in for comparing all pairs. */
+function forRarePhrases(texts: string[], visit: (holders: number[]) => void): void {
+  const phrases = texts.map(phrasesOf);
+  const entries = new Float64Array(phrases.reduce((sum, { length }) => sum + length, 0));
+  let next = 0;
+  for (const [holder, own] of phrases.entries())
+    for (const phrase of own) entries[next++] = phrase * texts.length + holder;
+
+  let [current, holders]: [number, number[]] = [-1, []];
+  for (const entry of entries.sort()) {
+    const phrase = Math.floor(entry / texts.length);
+    if (phrase !== current) {
+      if (holders.length <= FEW) visit(holders);
+      current = phrase;
+      holders = [];
+    }
+    const holder = entry - phrase * texts.length;
+    if (holders.at(-1) !== holder) holders.push(holder);
+  }
+  if (holders.length <= FEW) visit(holders);
+}
+
+/** Phrases, counted two ways: those that at most two texts have, and those that at most a few have. */
+class Count {
+  byTwo = 0;
+  byFew = 0;
+
+  add(holders: number): void {
+    if (holders <= 2) this.byTwo++;
+    this.byFew++;
+  }
+}
+
+/**
+ * The pairs of texts that have at least `least` of their own wording in common (the Jaccard index).
+ * What three or four texts share may be a small template, so it counts only when they have little else.
+ */
+export function overlaps(texts: string[], least: number): Overlap[] {
+  const sizes = texts.map(() => new Count());
+  const pairs = new Map<number, Count>();
+  forRarePhrases(texts, (holders) => {
+    for (const first of holders) {
+      sizes[first]?.add(holders.length);
+      for (const second of holders) {
+        if (second <= first) continue;
+        const key = first * texts.length + second;
+        if (!pairs.has(key)) pairs.set(key, new Count());
+        pairs.get(key)?.add(holders.length);
+      }
+    }
+  });
+
+  return [...pairs].flatMap(([key, shared]) => {
+    const [first, second] = [Math.floor(key / texts.length), key % texts.length];
+    const shareOf = (kind: "byTwo" | "byFew"): number =>
+      shared[kind] < FEWEST_SHARED
+        ? 0
+        : shared[kind] / ((sizes[first]?.[kind] ?? 0) + (sizes[second]?.[kind] ?? 0) - shared[kind]);
+    const alike = shareOf("byTwo") >= least || shareOf("byFew") >= (1 + least) / 2;
+    return alike ? { first, second, share: Math.max(shareOf("byTwo"), shareOf("byFew")) } : [];
+  });
+}

@@ -1,0 +1,88 @@
+import { excerpt } from "../core/excerpt.ts";
+import { counted } from "../reports/format.ts";
+import { sameTopic, topicOf } from "./complaints.ts";
+import { medianSeconds } from "./figures.ts";
+import { type Evidence, type Finding, groupsOf, largest, lastRun } from "./finding.ts";
+import { isOutageText } from "./results.ts";
+import type { Use } from "./use.ts";
+
+const CORRECTIONS_COMPARED = 100;
+/** Corrections in different words also count, once there are more of them and they hit this share of uses. */
+const OFTEN_CORRECTED = 0.5;
+
+const quoted = (text = ""): string => `"${excerpt(text.replace(/\s+/g, " "), 140)}"`;
+
+function consecutiveFailures({ all, thresholds }: Evidence): Finding[] {
+  const uses = lastRun(all, ({ outcome }) => outcome === "failed");
+  if (uses.length < thresholds.consecutive_failures) return [];
+  const summary = `its last ${counted(uses.length, "use")} failed, most recently with ${quoted(uses.at(-1)?.error)}`;
+  return [{ trigger: "consecutive_failures", summary, uses }];
+}
+
+function slow({ recent, thresholds }: Evidence): Finding[] {
+  const median = medianSeconds(recent) ?? 0;
+  if (median <= thresholds.slow) return [];
+  const uses = recent.filter(({ seconds = 0 }) => seconds > thresholds.slow);
+  const summary = `${counted(uses.length, "use")} took over ${thresholds.slow} s; the median is ${Math.round(median)} s`;
+  return [{ trigger: "slow", summary, uses }];
+}
+
+function flawedResults({ recent }: Evidence): Finding[] {
+  return [...groupsOf(recent, ({ flaw }) => flaw)].map(([flaw, uses]) => ({
+    trigger: "low_quality",
+    summary: `${counted(uses.length, `${flaw} result`)} in ${counted(recent.length, "use")}`,
+    uses,
+  }));
+}
+
+function repeatedCorrection({ recent, thresholds }: Evidence): Finding[] {
+  const corrected = recent.filter(({ correction }) => correction);
+  const topics = corrected.slice(-CORRECTIONS_COMPARED).map((use) => ({ use, topic: topicOf(use.correction ?? "") }));
+  const alike = largest(topics.map((one) => topics.filter((other) => sameTopic(one.topic, other.topic))));
+  const often =
+    corrected.length > thresholds.repeated_correction && corrected.length >= OFTEN_CORRECTED * recent.length;
+  if (!often && alike.length < thresholds.repeated_correction) return [];
+  const uses = often ? corrected : alike.map(({ use }) => use);
+  const summary = `${uses.length} of ${counted(recent.length, "use")} drew a correction such as ${quoted(alike.at(-1)?.use.correction)}`;
+  return [{ trigger: "repeated_correction", summary, uses }];
+}
+
+/** The same for an error that differs only in times, ids and counts. Status codes tell errors apart, so they stay. */
+function signatureOf(error: string): string | undefined {
+  // A bare exit code, such as grep's for no match, does not say that two failures are one error.
+  if (/^(?:exit code \d+:?|failed)\s*$/i.test(error) || isOutageText(error)) return undefined;
+  return error
+    .toLowerCase()
+    .replace(/\b(?=[a-f-]*\d)[\da-f-]{6,}\b|[\d.:]*\d(?: ?m?s\b)?/g, (number) =>
+      /^[45]\d\d$/.test(number) ? number : "#",
+    )
+    .replace(/\s+/g, " ");
+}
+
+function errorsIn(use: Use): { use: Use; error: string }[] {
+  const errors = use.tools.flatMap(({ error }) => error ?? []);
+  if (use.error && !errors.includes(use.error)) errors.push(use.error);
+  return errors.map((error) => ({ use, error }));
+}
+
+function repeatedError({ recent, thresholds }: Evidence): Finding[] {
+  const seen = largest([...groupsOf(recent.flatMap(errorsIn), ({ error }) => signatureOf(error)).values()]);
+  if (seen.length < thresholds.repeated_error) return [];
+  const uses = [...new Set(seen.map(({ use }) => use))];
+  const summary = `${quoted(seen.at(-1)?.error)} was seen ${counted(seen.length, "time")} in ${counted(uses.length, "use")}`;
+  return [{ trigger: "repeated_error", summary, uses }];
+}
+
+function silent({ all, thresholds }: Evidence): Finding[] {
+  return [...groupsOf(all, ({ job }) => job)].flatMap(([job, runs]) => {
+    const uses = lastRun(runs, (run) => run.silent === true);
+    const days = new Set(uses.map(({ at }) => new Date(at).toDateString())).size;
+    if (days < thresholds.silent) return [];
+    return { trigger: "silent", summary: `job ${job} answered [SILENT] ${counted(days, "day")} running`, uses };
+  });
+}
+
+export function findingsInUse(evidence: Evidence): Finding[] {
+  const triggers = [consecutiveFailures, slow, flawedResults, repeatedCorrection, repeatedError, silent];
+  return triggers.flatMap((trigger) => trigger(evidence));
+}

@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { messageOf } from "../../core/errors.ts";
+import { checkWritable, makePrivateFolder } from "../../core/storage.ts";
+import { type Workspace, workspaceAt } from "../../core/workspace.ts";
+import { appendEvent } from "../../memory/journal.ts";
+import { hasProvider } from "../../models/settings.ts";
+import { writeAuditReport } from "../../reports/audit-folder.ts";
+import type { AuditRecord } from "../../reports/audit-record.ts";
+import { auditSummary } from "../../reports/audit-summary.ts";
+import { drawUp } from "./agenda.ts";
+import { whileLocked } from "./lock.ts";
+import { notify } from "./notify.ts";
+import { type AuditOptions, shardSuffix } from "./options.ts";
+import { type Outcome, plannedEvolution, recordOf } from "./record.ts";
+import { openSitting } from "./sitting.ts";
+import { type Survey, survey as surveyLibrary } from "./survey.ts";
+import { type Triage, triage as triageOf } from "./triage.ts";
+
+export interface AuditResult extends AuditRecord {
+  /** The Markdown report. The JSON one lies beside it. Null when the workspace could not be written. */
+  report: string | null;
+  /** What the notifier gets. It quotes no conversation. */
+  summary: string;
+  notifier_error: string | null;
+}
+
+interface Findings {
+  survey: Survey;
+  triage: Triage;
+}
+
+async function publish(
+  parts: Findings & { outcome: Outcome },
+  options: AuditOptions,
+  workspace: Workspace,
+): Promise<AuditResult> {
+  const record = await recordOf(parts, options, workspace);
+  const report = await writeAuditReport(workspace, record, shardSuffix(options.shard)).catch((error: unknown) => {
+    if (!options.dryRun) throw error;
+    record.notices.push(`The report was not saved: ${messageOf(error)}`);
+    return null;
+  });
+  const summary = auditSummary(record, report);
+  const notifier_error = options.notifyCommand ? await notify(options.notifyCommand, summary, options.signal) : null;
+  return { ...record, report, summary, notifier_error };
+}
+
+async function examine(options: AuditOptions, workspace: Workspace): Promise<Findings> {
+  const survey = await surveyLibrary(options, workspace, Date.now());
+  return { survey, triage: triageOf(survey) };
+}
+
+async function assessOnly(
+  why: Outcome["assess_only"],
+  { candidates }: Triage,
+  options: AuditOptions,
+): Promise<Outcome> {
+  const evolved = (await drawUp(candidates, options)).map((choice) => plannedEvolution(choice, options));
+  return { assess_only: why, resumed: false, evolved, cost_usd: 0 };
+}
+
+async function auditLocked(options: AuditOptions, workspace: Workspace, folder: string): Promise<AuditResult> {
+  const canEvolve = await hasProvider(options);
+  const { survey, triage } = await examine(options, workspace);
+  for (const { event, noticed } of survey.cases.flatMap(({ proposals }) => proposals.merges)) {
+    if (noticed) await appendEvent(workspace, event);
+  }
+  if (!canEvolve) {
+    return publish({ survey, triage, outcome: await assessOnly("no key", triage, options) }, options, workspace);
+  }
+
+  const sitting = await openSitting(folder, options, survey.now, () => drawUp(triage.candidates, options));
+  const { evolveChoices } = await import("./evolve-choices.ts");
+  const evolved = await evolveChoices(sitting, survey.cases, options, workspace);
+  const outcome = { assess_only: null, resumed: sitting.resumed, evolved, cost_usd: sitting.ledger.spent };
+  const result = await publish({ survey, triage, outcome }, options, workspace);
+  await sitting.close();
+  return result;
+}
+
+/** Assesses every skill for free, evolves the few most worth it under one cap, and writes a report. No skill is written. */
+export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
+  const workspace = workspaceAt(options.workspace);
+  if (options.dryRun) {
+    const findings = await examine(options, workspace);
+    return publish({ ...findings, outcome: await assessOnly("dry run", findings.triage, options) }, options, workspace);
+  }
+  checkWritable([workspace.cache, workspace.output]);
+  const folder = join(workspace.cache, "audit");
+  for (const each of [workspace.cache, folder]) await makePrivateFolder(each);
+  return whileLocked(folder, options.shard, () => auditLocked(options, workspace, folder));
+}

@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { redact } from "../../core/secrets.ts";
+import type { Workspace } from "../../core/workspace.ts";
+import { FOLLOW_UP_MS, observeMerge } from "../../health/follow-up.ts";
+import { DAY } from "../../health/use.ts";
+import { readJournal } from "../../memory/journal.ts";
+import { proposalsFor } from "../../memory/proposals.ts";
+import type { AuditRecord, EvolutionReport, FollowUpReport, ProposalReport } from "../../reports/audit-record.ts";
+import type { Choice } from "./agenda.ts";
+import { type AuditOptions, capOf } from "./options.ts";
+import { type Case, reportOf, type Survey } from "./survey.ts";
+import type { Triage } from "./triage.ts";
+
+/** What the paid part of an audit adds to its record. */
+export type Outcome = Pick<AuditRecord, "assess_only" | "resumed" | "evolved" | "cost_usd">;
+
+export function plannedEvolution(choice: Choice, options: AuditOptions): EvolutionReport {
+  const { name, path, goal, source, notes, estimate, share, error } = choice;
+  const planned = { name, path, goal, source, notes, estimate_usd: estimate, cap_usd: share * capOf(options) };
+  return error === undefined ? { ...planned, outcome: "planned" } : { ...planned, outcome: "failed", error };
+}
+
+function followUp(
+  { skill, uses, proposals }: Case,
+  { now, windowDays }: Survey,
+  workspace: Workspace,
+): FollowUpReport[] {
+  const latest = proposals.merges.at(-1)?.event;
+  const mergedAt = Date.parse(latest?.mergedAt ?? "");
+  // One more window, so that some audit reports on the whole period.
+  if (!latest || now - mergedAt > FOLLOW_UP_MS + windowDays * DAY) return [];
+  return [
+    {
+      name: skill.name,
+      path: skill.path,
+      merged_at: latest.mergedAt,
+      changes: { merged: latest.merged, proposed: latest.proposed },
+      ...observeMerge(uses, mergedAt, now),
+      baseline: join(workspace.root, latest.folder, "baseline.md"),
+    },
+  ];
+}
+
+async function openProposals(
+  { cases, now }: Survey,
+  evolved: EvolutionReport[],
+  workspace: Workspace,
+): Promise<ProposalReport[]> {
+  const ran = new Set(evolved.flatMap(({ path, folder }) => (folder ? path : [])));
+  const journal = ran.size > 0 ? await readJournal(workspace) : [];
+  const current = cases.map(({ skill, proposals }) =>
+    ran.has(skill.path) ? proposalsFor(skill, { workspace, journal, now }) : proposals,
+  );
+  return (await Promise.all(current)).flatMap(({ open }) => open);
+}
+
+export async function recordOf(
+  { survey, triage, outcome }: { survey: Survey; triage: Triage; outcome: Outcome },
+  options: AuditOptions,
+  workspace: Workspace,
+): Promise<AuditRecord> {
+  const chosen = new Set(outcome.evolved.map(({ path }) => path));
+  const skipped = new Map([
+    ...triage.candidates.map(({ skill }) => [skill.path, "others come first; it waits for a later audit"] as const),
+    ...triage.skipped,
+  ]);
+  const assessed = survey.cases.map(({ skill, health }) => ({
+    ...reportOf(skill, health),
+    skipped: chosen.has(skill.path) ? undefined : skipped.get(skill.path),
+  }));
+  return {
+    format: 1,
+    at: new Date(survey.now).toISOString(),
+    window_days: survey.windowDays,
+    shard: options.shard ? `${options.shard.index}/${options.shard.count}` : null,
+    sense: survey.sense,
+    skills: [...assessed, ...survey.unreadable],
+    ...outcome,
+    evolved: outcome.evolved.map((each) => ({ ...each, error: each.error && redact(each.error) })),
+    cap_usd: capOf(options),
+    proposals: await openProposals(survey, outcome.evolved, workspace),
+    follow_ups: survey.cases.flatMap((each) => followUp(each, survey, workspace)),
+    notices: survey.notices,
+  };
+}

@@ -1,0 +1,141 @@
+import { statSync } from "node:fs";
+import { UsageError } from "../../core/errors.ts";
+import { digest } from "../../core/hash.ts";
+import { estimateTokens } from "../../core/tokens.ts";
+import type { Workspace } from "../../core/workspace.ts";
+import { assess, type Health, type Subject } from "../../health/assess.ts";
+import { type Named, recordsStart, usesBySkill } from "../../health/attribution.ts";
+import { groupsOf } from "../../health/finding.ts";
+import { THRESHOLDS } from "../../health/thresholds.ts";
+import { between, DAY, type Use } from "../../health/use.ts";
+import { readJournal } from "../../memory/journal.ts";
+import type { JournalEvent, RunEvent } from "../../memory/journal-events.ts";
+import { isDigestOf, ownRuns, type Proposals, proposalsFor } from "../../memory/proposals.ts";
+import type { AuditRecord, SkillReport } from "../../reports/audit-record.ts";
+import { type Scan, scanSessions } from "../../sessions/scan.ts";
+import { listSkills, type SkillListing } from "../../skills/find.ts";
+import { hostAt } from "../../skills/hosts.ts";
+import type { Skill } from "../../skills/skill.ts";
+import { faultsOf, twinsIn } from "./library-faults.ts";
+import { AUDIT_DEFAULTS, type AuditOptions, type Shard } from "./options.ts";
+
+/** One skill, with all that the audit learned of it for free. */
+export interface Case {
+  skill: Skill;
+  uses: Use[];
+  health: Health;
+  proposals: Proposals;
+  /** Another skill in the library has its name. */
+  hasNamesake: boolean;
+}
+
+export interface Survey {
+  now: number;
+  windowDays: number;
+  journal: JournalEvent[];
+  cases: Case[];
+  unreadable: SkillReport[];
+  sense: AuditRecord["sense"];
+  notices: string[];
+}
+
+/** By name, which is the same on every machine and whatever else the library gains or loses. */
+const isInShard = ({ name }: { name: string }, shard: Shard | undefined): boolean =>
+  !shard || Number.parseInt(digest(name).slice(0, 8), 16) % shard.count === shard.index - 1;
+
+function latestScore(runs: RunEvent[], skill: Skill): Subject["scored"] {
+  if (runs.length === 0) return undefined;
+  const isLive = isDigestOf(skill.text);
+  return runs
+    .flatMap((run) => {
+      const asBaseline = isLive(run.baseline) ? (run.baselineScore ?? run.trainScore) : null;
+      const score = asBaseline ?? (isLive(run.evolved) ? run.evolvedScore : null);
+      return score === null ? [] : { at: Date.parse(run.at), score };
+    })
+    .at(-1);
+}
+
+export function reportOf({ name, path, text }: Pick<Skill, "name" | "path" | "text">, health: Health): SkillReport {
+  return {
+    name,
+    path,
+    status: health.status,
+    ...health.figures,
+    triggers: [...new Set(health.findings.map(({ trigger }) => trigger))],
+    evidence: health.findings.map(({ trigger, summary }) => ({ trigger, summary })),
+    tokens: estimateTokens(text),
+    trend: health.trend,
+  };
+}
+
+function senseOf({ conversations, skipped }: Scan, uses: Use[], from: number): AuditRecord["sense"] {
+  const active = conversations.filter(({ turns }) => turns.some(({ at = from }) => at >= from));
+  const scheduled = active.filter(({ job }) => job).length;
+  return {
+    conversations: active.length - scheduled,
+    scheduled_runs: scheduled,
+    uses: uses.length,
+    outages: uses.filter(({ outcome }) => outcome === "outage").length,
+    skipped_records: skipped.length,
+  };
+}
+
+function refuseEmpty({ skills, unreadable, roots }: SkillListing): void {
+  if (skills.length + unreadable.length > 0) return;
+  throw new UsageError(`No skills were found. Looked in:${roots.map((root) => `\n  ${root}`).join("")}`, {
+    hint: "Pass the folder that holds them to --skills-dir.",
+  });
+}
+
+/** Sense and assess: it calls no model, and writes only the index of conversations. */
+export async function survey(options: AuditOptions, workspace: Workspace, now: number): Promise<Survey> {
+  const { since = AUDIT_DEFAULTS.days * DAY, shard, sessions, signal } = options;
+  const thresholds = { ...THRESHOLDS, ...options.thresholds };
+  const period = { now, from: now - since };
+  const listing = await listSkills(options);
+  refuseEmpty(listing);
+  const journal = await readJournal(workspace);
+  const scan = await scanSessions({ paths: sessions, cacheFolder: workspace.cache, signal });
+
+  const broken = listing.unreadable.map((each) => ({ ...each, host: hostAt(each.path), text: "" }));
+  const writtenAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const uses = usesBySkill(scan.conversations, [...listing.skills, ...broken], { now, writtenAt });
+  const startFor = recordsStart(scan.conversations);
+  const twins = twinsIn(listing.skills, thresholds.overlap);
+  const named = groupsOf(listing.skills, ({ name }) => name.toLowerCase());
+  const basics = ({ path, host, text }: Named & { text: string }): Omit<Subject, "faults"> => ({
+    text,
+    uses: uses.get(path) ?? [],
+    recordsStart: startFor(host),
+    twins: twins.get(path) ?? [],
+  });
+
+  const cases: Case[] = [];
+  for (const skill of listing.skills.filter((each) => isInShard(each, shard))) {
+    const proposals = await proposalsFor(skill, { workspace, journal, now });
+    const subject = {
+      ...basics(skill),
+      mergedAt: Math.max(0, ...proposals.merges.map(({ event }) => Date.parse(event.mergedAt))),
+      scored: latestScore(ownRuns(journal, skill), skill),
+      faults: await faultsOf(skill),
+    };
+    const hasNamesake = named.get(skill.name.toLowerCase())?.length !== 1;
+    cases.push({ skill, uses: subject.uses, health: assess(subject, period, thresholds), proposals, hasNamesake });
+  }
+  const unreadable = broken
+    .filter((each) => isInShard(each, shard))
+    .map((each) => reportOf(each, assess({ ...basics(each), faults: [each.reason] }, period, thresholds)));
+
+  const recent = cases.flatMap((each) => between(each.uses, period.from));
+  const unseen = "No conversations were found, so only the skills' files were checked. --sessions names other stores.";
+  const notices = scan.conversations.length === 0 ? [unseen] : [];
+  return {
+    now,
+    windowDays: since / DAY,
+    journal,
+    cases,
+    unreadable,
+    sense: senseOf(scan, recent, period.from),
+    notices,
+  };
+}

@@ -1,0 +1,121 @@
+import { type AuditRecord, type EvolutionReport, NEEDS_A_PERSON, type SkillReport } from "./audit-record.ts";
+import { observationInWords, scoreChange, someOf, spending, statusCounts } from "./audit-summary.ts";
+import { counted, dollars, percent } from "./format.ts";
+import { bullets, plain, section, table } from "./markdown.ts";
+
+/** The report is one page. The JSON beside it has every skill. */
+const ROWS_SHOWN = 15;
+
+/** A skill's name, with its path where another skill has that name too. */
+type Label = (skill: { name: string; path: string }) => string;
+
+function labelling(skills: SkillReport[]): Label {
+  const seen = new Set<string>();
+  const repeated = new Set(skills.flatMap(({ name }) => (seen.size === seen.add(name).size ? name : [])));
+  return ({ name, path }) => `**${plain(name)}**${repeated.has(name) ? ` (${plain(path)})` : ""}`;
+}
+
+const firstOf = (items: string[]): string =>
+  bullets([
+    ...items.slice(0, ROWS_SHOWN),
+    ...(items.length > ROWS_SHOWN ? [`and ${items.length - ROWS_SHOWN} more, in the JSON report`] : []),
+  ]);
+
+function sense({ sense: seen, window_days, notices }: AuditRecord): string[] {
+  const sources = `${counted(seen.conversations, "conversation")} and ${counted(seen.scheduled_runs, "scheduled run")}`;
+  const sentences = [
+    `In the last ${counted(window_days, "day")}, ${sources} made ${counted(seen.uses, "use")} of these skills.`,
+    seen.outages > 0 && `A provider's trouble ended ${seen.outages} of them, which counts against no skill.`,
+    seen.skipped_records > 0 &&
+      `${counted(seen.skipped_records, "record")} could not be read; \`evolve-skill sessions\` lists them.`,
+  ];
+  return section("## Sense", [sentences.filter(Boolean).join(" "), ...notices.map(plain)]);
+}
+
+function assess({ skills, evolved }: AuditRecord, label: Label): string[] {
+  const chosen = ({ path }: SkillReport): number => Number(evolved.some((each) => each.path === path));
+  const worstFirst = (a: SkillReport, b: SkillReport): number =>
+    chosen(b) - chosen(a) || b.failures + b.corrections - a.failures - a.corrections;
+  const sick = skills.filter(({ status }) => status === "sick").sort(worstFirst);
+  const watched = skills.filter(({ status }) => status === "watch").map(label);
+  const rate = (share: number | null): string => (share === null ? "unknown" : percent(share));
+  const row = (skill: SkillReport): string[] => [
+    label(skill),
+    String(skill.uses),
+    ...[skill.completion_rate, skill.effective_rate, skill.fallback_rate].map(rate),
+    skill.median_seconds === null ? "unknown" : `${Math.round(skill.median_seconds)} s`,
+    String(skill.corrections),
+    String(skill.tokens),
+    skill.trend,
+  ];
+  const why = (skill: SkillReport): string => {
+    const evidence = skill.evidence.map(({ trigger, summary }) => `\`${trigger}\`: ${plain(summary)}`);
+    return `${label(skill)}: ${someOf(evidence, "; ")}.${skill.skipped ? ` Not evolved: ${plain(skill.skipped)}.` : ""}`;
+  };
+  const header = ["Skill", "Uses", "Completion", "Effective", "Fallback", "Time", "Corrections", "Tokens", "Trend"];
+  const used = sick.filter(({ uses }) => uses > 0).slice(0, ROWS_SHOWN);
+  return section("## Assess", [
+    statusCounts(skills),
+    used.length > 0 ? table(header, used.map(row)) : "",
+    firstOf(sick.map(why)),
+    watched.length > 0 ? `To watch: ${someOf(watched)}.` : "",
+  ]);
+}
+
+function evolve(record: AuditRecord, label: Label): string[] {
+  const { evolved, assess_only } = record;
+  const money = (cost: number | null | undefined): string => (typeof cost === "number" ? dollars(cost) : "unknown");
+  const row = (each: EvolutionReport): string[] => [
+    label(each),
+    plain(each.goal),
+    each.source,
+    each.outcome,
+    scoreChange(each),
+    money(assess_only ? each.estimate_usd : each.cost_usd),
+    money(each.cap_usd),
+  ];
+  const remarks = evolved.flatMap((each) =>
+    [...each.notes, ...(each.error ? [`Failed: ${each.error}`] : [])].map((note) => `${label(each)}: ${plain(note)}`),
+  );
+  const header = [
+    "Skill",
+    "Goal",
+    "Tasks",
+    "Outcome",
+    "Holdout",
+    assess_only ? "Estimate" : "Cost",
+    "Share of the cap",
+  ];
+  return section("## Evolve", [
+    spending(record),
+    evolved.length > 0 ? table(header, evolved.map(row)) : "",
+    firstOf(remarks),
+  ]);
+}
+
+function waiting({ proposals, skills }: AuditRecord, label: Label): string[] {
+  const toReview = proposals.map((each) => {
+    const stale = each.state === "stale" ? "; the skill has changed since" : "";
+    return `Review ${label(each)} (${`${each.verdict} ${scoreChange(each)}`.trim()}${stale}): ${plain(each.folder)}`;
+  });
+  const toDo = [...NEEDS_A_PERSON].flatMap(([trigger, action]) => {
+    const names = skills.filter(({ triggers }) => triggers.includes(trigger)).map(label);
+    return names.length > 0 ? `\`${trigger}\` (${action}): ${someOf(names)}` : [];
+  });
+  return section("## Waiting for a person", [firstOf(toReview), bullets(toDo)]);
+}
+
+function followUps({ follow_ups }: AuditRecord, label: Label): string[] {
+  if (follow_ups.length === 0) return [];
+  return section("## After merging", [
+    "These are observations from real use, not tests: requests and sources change from week to week too.",
+    firstOf(follow_ups.map((each) => `${label(each)}: ${plain(observationInWords(each))}`)),
+  ]);
+}
+
+export function auditReport(record: AuditRecord): string {
+  const label = labelling(record.skills);
+  const title = `# Skill audit, ${record.at.slice(0, 10)}${record.shard ? `, shard ${record.shard}` : ""}`;
+  const sections = [assess, evolve, waiting, followUps].flatMap((part) => part(record, label));
+  return `${[title, ...sense(record), ...sections].join("\n\n")}\n`;
+}
