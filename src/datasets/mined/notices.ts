@@ -68,8 +68,8 @@ export function privacyNotice(tasks: Task[], complaints: string[], recipient: st
   return `Up to ${counted(total, "character")} from your conversations go to ${redact(recipient)} (${listed.join(", ")}). Keys, passwords, e-mail addresses and home paths are replaced first.`;
 }
 
-export function unseenNotice(skill: Skill, { exchanges }: Survey): string {
-  return `Your conversations hold ${counted(exchanges.length, "relevant turn")} that these tasks have not seen. To take them in: evolve-skill dataset --skill ${skill.name} --eval-source sessiondb --refresh`;
+export function unseenNotice({ exchanges }: Survey): string {
+  return `Your conversations hold ${counted(exchanges.length, "relevant turn")} that these tasks have not seen. To take them in, run evolve-skill dataset --refresh with the same skill and task flags.`;
 }
 
 export function doubtNotices({ isReliable, undecided }: Confirmed): string[] {

@@ -91,7 +91,7 @@ export async function planMined(skill: Skill, options: MinedOptions): Promise<Ta
     const notices = [
       ...saved.notices,
       ...fewNotices(tasks.filter(({ source }) => source === "sessiondb").length),
-      ...(hasNews ? [unseenNotice(skill, survey)] : []),
+      ...(hasNews ? [unseenNotice(survey)] : []),
       privacyNotice(tasks, [], recipient),
     ];
     return { ...saved, notices };
