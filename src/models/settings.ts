@@ -1,4 +1,5 @@
 import type { Role } from "./chat.ts";
+import { EMBEDDED_MODEL } from "./embedded/name.ts";
 import { endpointAt, findKey } from "./endpoint.ts";
 
 export interface ModelSettings {
@@ -47,6 +48,12 @@ export function modelIds(settings: ModelSettings): Record<Role, string> {
     judge: chosen(settings.judgeModel, otherFamily),
     writer: evalId,
   };
+}
+
+/** The ids as a report gives them, with the embedded model under its own name. */
+export function modelNames(ids: Record<Role, string>): Record<Role, string> {
+  const name = (role: Role): string => (ids[role] === LOCAL_MODEL ? EMBEDDED_MODEL : ids[role]);
+  return { optimizer: name("optimizer"), eval: name("eval"), judge: name("judge"), writer: name("writer") };
 }
 
 /** Whether a run could start: there is a key or a server, or every role is local. */

@@ -32,6 +32,7 @@ export async function chooseFinalist(search: Search, finalists: Candidate[]): Pr
   const val = search.val.slice(0, Math.floor(search.room() / texts.length));
   if (bySize.length === 0 || val.length === 0) return bySize[0];
 
+  search.emit({ type: "stage", stage: "select", detail: `checking on ${val.length} validation tasks` });
   const arms: Rollout[][] = texts.map(() => []);
   for (let repeat = 0; repeat < MOST_SAMPLES; repeat++) {
     try {

@@ -1,11 +1,10 @@
 import { UsageError } from "../core/errors.ts";
-import type { Emit } from "../core/events.ts";
 import type { Dataset } from "../datasets/dataset.ts";
-import { Budget } from "../models/budget.ts";
 import { knownPrices } from "../models/prices.ts";
 import type { Spend } from "./allowance.ts";
 import type { EvolveOptions } from "./options.ts";
 import { type Plan, planEvolve } from "./plan.ts";
+import { track } from "./tracker.ts";
 
 /** A run's plan, and what its tasks alone should cost. */
 export interface DatasetPlan extends Plan {
@@ -35,19 +34,12 @@ export async function planDataset(options: EvolveOptions): Promise<DatasetPlan> 
 
 /** Builds the planned tasks under the cap, and stops. Tasks that are ready need no model and no key. */
 export async function buildDataset(plan: Plan): Promise<DatasetResult> {
-  const { tasks, settings, workspace, skill } = plan;
+  const { tasks, settings, workspace } = plan;
   if ("splits" in tasks) return { dataset: tasks, paid: { calls: 0, cost: 0 }, notices: plan.notices };
-  const [{ withConnection }, { obtainTasks }] = await Promise.all([import("./evolve.ts"), import("./run.ts")]);
+  const [{ withConnection }, { obtainTasks }] = await Promise.all([import("./evolve.ts"), import("./prepare.ts")]);
   return withConnection(settings, workspace, ["writer"], async (context) => {
-    const notices = new Set(plan.notices);
-    const emit: Emit = (event) => {
-      if (event.type === "notice") notices.add(event.message);
-      context.emit({ ...event, skill: skill.name });
-    };
-    const budget = new Budget({ cost: settings.maxCost, calls: settings.maxCalls });
-    const reportSpend = (): void =>
-      emit({ type: "spend", calls: budget.used.calls, cost: budget.paid.cost, expectedCalls: tasks.workload.calls });
-    const dataset = await obtainTasks(plan, context.connection.models(budget, reportSpend), emit);
-    return { dataset, paid: budget.paid, notices: [...notices] };
+    const tracker = track(plan, context, tasks.workload.calls);
+    const dataset = await obtainTasks(plan, tracker);
+    return { dataset, paid: tracker.budget.paid, notices: [...tracker.notices] };
   });
 }

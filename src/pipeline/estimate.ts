@@ -30,6 +30,8 @@ type Item = Workload & { role: Role };
 
 const ANSWER_TOKENS = 350;
 const TYPICAL_ROUNDS = { edits: 3, gepa: 10 };
+/** An agent sends its own instructions and tools with every call. */
+const AGENT_PROMPT_TOKENS = 4500;
 const SHAPE_SAMPLE = 50;
 
 export function shapeOf(plan: TaskPlan): TaskShape {
@@ -53,13 +55,13 @@ export function shapeOf(plan: TaskPlan): TaskShape {
   };
 }
 
-function answerItems(skill: Skill, shape: TaskShape, count: number): Item[] {
+function answerItems(skill: Skill, shape: TaskShape, { agent }: RunSettings, count: number): Item[] {
   const material = shape.requestTokens + shape.toolTokens;
   const calls = count * shape.turns;
   const answering: Item = {
     role: "eval",
     calls,
-    promptTokens: calls * (estimateTokens(skill.text) + material),
+    promptTokens: calls * (estimateTokens(skill.text) + material + (agent ? AGENT_PROMPT_TOKENS : 0)),
     completionTokens: count * ANSWER_TOKENS,
   };
   if (shape.judgedCriteria === 0) return [answering];
@@ -83,8 +85,8 @@ function total(items: Item[], prices: Prices): Spend & { tokens: number } {
 }
 
 /** One graded answer, until the run has measured its own. */
-export const estimateAnswer = (skill: Skill, tasks: TaskPlan, prices: Prices): Spend =>
-  total(answerItems(skill, shapeOf(tasks), 1), prices);
+export const estimateAnswer = (skill: Skill, tasks: TaskPlan, settings: RunSettings, prices: Prices): Spend =>
+  total(answerItems(skill, shapeOf(tasks), settings, 1), prices);
 
 export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings, prices: Prices): Estimate {
   const sizes = sizesOf(tasks);
@@ -94,7 +96,7 @@ export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings
   const skillTokens = estimateTokens(skill.text);
   const items: Item[] = [
     ...("workload" in tasks ? [{ role: "writer" as const, ...tasks.workload }] : []),
-    ...answerItems(skill, shapeOf(tasks), search + holdout),
+    ...answerItems(skill, shapeOf(tasks), settings, search + holdout),
     {
       role: "optimizer",
       calls: rounds,

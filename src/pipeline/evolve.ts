@@ -4,8 +4,10 @@ import type { Role } from "../models/chat.ts";
 import { connect } from "../models/connect.ts";
 import type { EvolveOptions, SharedOptions } from "./options.ts";
 import { type Plan, planEvolve } from "./plan.ts";
+import { rolesIn } from "./prepare.ts";
 import type { RunResult } from "./result.ts";
-import { carryOut, type RunContext, rolesIn } from "./run.ts";
+import { carryOut } from "./run.ts";
+import type { RunContext } from "./tracker.ts";
 
 /** Connects to the models, having checked that there is somewhere to keep what they are paid for, and always disconnects. */
 export async function withConnection<T>(

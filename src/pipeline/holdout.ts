@@ -17,24 +17,30 @@ export interface HoldoutTest extends Pick<Holdout, "earlierCandidates" | "skills
 /** Compares the two texts, once. The most telling answers come first, in case the cap falls before the last. */
 export async function runHoldout(test: HoldoutTest): Promise<Holdout> {
   const { design, earlierCandidates, skillsCompared } = test;
-  const tasks = seededOrder(test.tasks, "holdout", (task) => task.id).slice(0, design.tasks);
+  let tasks = seededOrder(test.tasks, "holdout", (task) => task.id).slice(0, design.tasks);
   const texts = { baseline: test.baseline, candidate: test.candidate, noSkill: null };
   const arms: Record<keyof typeof texts, Rollout[]> = { baseline: [], candidate: [], noSkill: [] };
 
-  async function draw(names: (keyof typeof texts)[], repeat: number): Promise<void> {
-    const rollouts = await test.evaluate(
-      names.flatMap((name) => tasks.map((task) => ({ skillText: texts[name], task, sample: `holdout/${repeat}` }))),
+  /** False when the cap fell before the last answer; then none of them is used. */
+  async function draw(names: (keyof typeof texts)[], repeat: number): Promise<boolean> {
+    const attempts = tasks.flatMap((task) =>
+      names.map((name) => ({ skillText: texts[name], task, sample: `holdout/${repeat}` })),
     );
-    for (const name of names) arms[name].push(...rollouts.splice(0, tasks.length));
+    try {
+      const rollouts = await test.evaluate(attempts);
+      for (const [offset, name] of names.entries())
+        arms[name].push(...rollouts.filter((_, index) => index % names.length === offset));
+      return true;
+    } catch (error) {
+      if (error instanceof CapReached) return false;
+      throw error;
+    }
   }
 
-  let repeats = 0;
-  try {
-    for (; repeats < design.repeats; repeats++) await draw(["baseline", "candidate"], repeats);
-    if (design.noSkill) await draw(["noSkill"], 0);
-  } catch (error) {
-    if (!(error instanceof CapReached)) throw error;
-  }
+  // The answers to the first tasks are cached by now, so dropping the last ones costs nothing more.
+  while (!(await draw(["baseline", "candidate"], 0))) tasks = tasks.slice(0, Math.floor(tasks.length * 0.9));
+  const repeats = design.repeats === 2 && (await draw(["baseline", "candidate"], 1)) ? 2 : 1;
+  if (design.noSkill && repeats === design.repeats) await draw(["noSkill"], 0);
   const comparison = compareArms(arms.baseline, arms.candidate, (earlierCandidates + 1) * skillsCompared);
   return { ...comparison, repeats, arms, earlierCandidates, skillsCompared };
 }

@@ -84,6 +84,9 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
     notices: [
       ...tasks.notices,
       ...(gain === null ? [tooFew] : []),
+      ...(settings.agent && shapeOf(tasks).toolTokens > 0
+        ? ["Your agent uses its own tools, so the tasks' recorded tool results are not served."]
+        : []),
       ...(skill.ownedByHost
         ? [`Its host owns this skill (${skill.ownedByHost}), so merge into a copy of your own.`]
         : []),

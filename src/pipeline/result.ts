@@ -20,7 +20,11 @@ export interface RunResult extends Metrics, RunFiles {
 function runEvent(record: RunRecord, key: string, folder: string, splits: Splits): RunEvent {
   const ran = new Set(record.searchRollouts.map(({ attempt }) => attempt.task));
   const judged = new Set(record.holdout?.arms.candidate.map(({ task }) => task));
-  const among = (tasks: Task[], used: Set<Task>): string[] => tasks.filter((task) => used.has(task)).map(fingerprint);
+  // A task's variants and its conversation's other turns give much of it away, so they count as used too.
+  const among = (tasks: Task[], used: Set<Task>): string[] => {
+    const groups = new Set([...used].flatMap(({ group }) => group ?? []));
+    return tasks.filter((task) => used.has(task) || groups.has(task.group ?? "")).map(fingerprint);
+  };
   // The journal may be shared. Reasons and rejected edits can retell a private conversation, so those stay in the run folder.
   const isPrivate = record.dataset.private;
   return {

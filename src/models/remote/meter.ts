@@ -21,6 +21,7 @@ export class Meter {
   #totalCost = 0;
   #totalWeight = 0;
   #dearestCall = 0;
+  #cheapestCall = Number.POSITIVE_INFINITY;
 
   constructor(price: Price | null) {
     this.#price = price;
@@ -31,6 +32,8 @@ export class Meter {
     const prompt = PROMPT_MARGIN * estimateTokens(promptText(request));
     const learned = this.#totalWeight && (this.#totalCost / this.#totalWeight) * (prompt + OUTPUT_WEIGHT * room);
     const listed = this.#priced(prompt, room);
+    // Until two calls differ in cost, the server may be charging by the call, which gives no rate a token.
+    if (listed === null && this.#cheapestCall === this.#dearestCall) return 2 * this.#dearestCall;
     return Math.max(listed ?? this.#dearestCall, learned);
   }
 
@@ -49,6 +52,7 @@ export class Meter {
     this.#totalWeight += estimateTokens(promptText(request)) + OUTPUT_WEIGHT * output;
     this.#totalCost += usage.cost;
     this.#dearestCall = Math.max(this.#dearestCall, usage.cost);
+    this.#cheapestCall = Math.min(this.#cheapestCall, usage.cost);
   }
 
   #priced(promptTokens: number, completionTokens: number): number | null {

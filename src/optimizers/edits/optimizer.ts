@@ -48,11 +48,12 @@ export async function optimizeWithEdits(search: Search): Promise<SearchResult> {
       const rollouts = await lookForFailures(search, bench);
       const failures = failuresIn(rollouts);
       const keptBefore = working.edits.length;
-      search.emit({
-        type: "score",
-        score: meanScore(rollouts) ?? 0,
-        detail: `on ${rollouts.length} training tasks, edits kept: ${keptBefore}`,
-      });
+      if (idle === 0)
+        search.emit({
+          type: "score",
+          score: meanScore(rollouts) ?? 0,
+          detail: `on ${rollouts.length} training tasks, edits kept: ${keptBefore}`,
+        });
       if (failures.length === 0) return "every training task that it ran passed";
 
       const round = ++rounds;

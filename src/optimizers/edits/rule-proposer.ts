@@ -1,8 +1,7 @@
-import { z } from "zod";
 import { CallFailed } from "../../core/errors.ts";
 import { excerpt } from "../../core/excerpt.ts";
 import { languageOf } from "../../core/language.ts";
-import { ask } from "../../models/program.ts";
+import type { ChatMessage } from "../../models/chat.ts";
 import type { Edit } from "../../skills/skill.ts";
 import type { Failure } from "../feedback.ts";
 import type { Search } from "../search.ts";
@@ -10,27 +9,23 @@ import type { Brief } from "./proposer.ts";
 
 const MOST_RULES = 8;
 
-const ENGLISH_EXAMPLES = `Check: Weights are in grams, such as "200 g"
-{"rule": "Always give weights in grams, such as \\"200 g\\"."}
+const INSTRUCTIONS =
+  "An assistant's answer failed a check. Write one rule for the assistant, so that its answers pass the check from now on. The rule is a direct order and keeps every detail of the check.";
 
-Check: It is not written in capital letters
-{"rule": "Do not write in capital letters."}
-
-Check: The answer is exactly "dessert"
-Request: How do I bake a lemon cake?
-{"rule": "For questions about cakes and sweets, answer exactly \\"dessert\\"."}`;
-
-const CHINESE_EXAMPLES = `Check: 以「祝用餐愉快」結尾
-{"rule": "回答一定要以「祝用餐愉快」結尾。"}
-
-Check: 列出烹調時間
-{"rule": "回答一定要列出烹調時間。"}`;
-
-function instructions(language: string): string {
-  return `An assistant's answer failed a check. Write one rule for the assistant, in ${language}, so that its answers pass the check from now on. The rule is a direct order and keeps every detail of the check.
-
-${language.includes("Chinese") ? CHINESE_EXAMPLES : ENGLISH_EXAMPLES}`;
-}
+const EXAMPLES: Record<"english" | "chinese", [failure: string, rule: string][]> = {
+  english: [
+    ['Check: Weights are in grams, such as "200 g"', 'Always give weights in grams, such as "200 g".'],
+    ["Check: It is the recipe alone, with no story", "Reply with the recipe alone. Do not add a story."],
+    [
+      'Check: The answer is exactly "sweet_dish"\nRequest: How do I bake a lemon cake?',
+      "When the request is about cakes or sweets, reply with only: sweet_dish",
+    ],
+  ],
+  chinese: [
+    ["Check: 以「祝用餐愉快」結尾", "回答一定要以「祝用餐愉快」結尾。"],
+    ["Check: 列出烹調時間", "回答一定要列出烹調時間。"],
+  ],
+};
 
 async function ruleFor(
   search: Search,
@@ -39,17 +34,25 @@ async function ruleFor(
 ): Promise<Edit> {
   // A criterion that only some tasks have needs a rule that says when it applies.
   const request = of < surveyed ? failed[round % failed.length]?.task.task_input : undefined;
-  const { rule } = await ask(search.proposer, {
-    instructions: instructions(languageOf(search.skill.text.slice(search.skill.bodyStart))),
-    input: { check: statement, ...(request && { request: excerpt(request, 300) }) },
-    output: z.object({ rule: z.string().meta({ minLength: 6, maxLength: 200 }) }),
-    maxTokens: 300,
-    temperature: 0.7,
+  const examples = EXAMPLES[languageOf(search.skill.text).includes("Chinese") ? "chinese" : "english"];
+  // Plain text, because asked for JSON it writes rules that demand JSON.
+  const { text } = await search.proposer({
+    messages: [
+      { role: "system", content: INSTRUCTIONS },
+      ...examples.flatMap(([failure, rule]): ChatMessage[] => [
+        { role: "user", content: failure },
+        { role: "assistant", content: rule },
+      ]),
+      { role: "user", content: `Check: ${statement}${request ? `\nRequest: ${excerpt(request, 300)}` : ""}` },
+    ],
+    maxTokens: 100,
+    temperature: round === 1 ? 0 : 0.7,
     sample: `${search.seed}/rule/${round}`,
   });
+  const [rule] = text.trim().split("\n");
   return {
     find: "",
-    replace: `- ${rule.trim()}`,
+    replace: `- ${rule}`,
     fixes: [criterion],
     reason: `${failed.length} of ${of} answers failed: ${statement}`,
   };

@@ -6,7 +6,7 @@ import { type Change, newMatches, userTexts } from "./change.ts";
 const INLINE_SHELL = /!`[^`\n]+`|^[ \t]*(?:`{3,}|~{3,})!.*/gm;
 /** A joiner or a variation selector inside an emoji is part of a visible character. */
 const HIDDEN =
-  /(?![\t\n]|\r\n|(?<=[\p{Emoji}\uFE0F])\u200D\p{Extended_Pictographic}|(?<=\p{Emoji})\uFE0F)[\p{Cc}\p{Cf}\p{Co}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]|<!--[\s\S]{0,200}?(?:-->|$)|<!--/gu;
+  /(?![\t\n]|\r\n|(?<=\p{Emoji}\uFE0F?)\u200D\p{Extended_Pictographic}|(?<=\p{Emoji})\uFE0F)[\p{Cc}\p{Cf}\p{Co}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]|<!--[\s\S]{0,200}?(?:-->|$)|<!--/gu;
 /** After a scheme or www., any host; without one, only endings that no file name has, or any host with a path. */
 const HOST =
   /(?<=\/\/(?:[^\s/@]{1,100}@)?)[\p{L}\d-]+(?:\.[\p{L}\d-]+)+|(?<=:\/\/)[\w[\]:-]+(?![\w.@:-])|(?<![\w./@-])(?:[a-z\d-]{1,63}\.){1,6}(?:(?:com|net|org|io|ai|dev|app|xyz|info|top|cn|tw|ru|co|me|example)(?![\w-]|\.\w)|[a-z]{2,}(?=\/\w))/giu;

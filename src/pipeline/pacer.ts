@@ -1,0 +1,70 @@
+import { CapReached, ProviderError } from "../core/errors.ts";
+import type { Budget } from "../models/budget.ts";
+import { type Attempt, type Evaluate, isScored, type Rollout } from "../scoring/evaluate.ts";
+import { affordableAnswers, holdoutReserve, type Spend } from "./allowance.ts";
+
+/** A candidate is longer than the baseline, and its answers may be too. */
+const COST_MARGIN = 1.2;
+
+/**
+ * Turns what is left of the cap into a number of answers, from what answers have really cost. It counts cached replies
+ * as spent and is read only between batches, so a resumed run sees the same numbers as the first.
+ */
+export class Pacer {
+  readonly rollouts: { attempt: Attempt; rollout: Rollout }[] = [];
+  private readonly spent = { calls: 0, cost: 0 };
+  private readonly terms: {
+    budget: Budget;
+    guess: Spend;
+    holdoutTasks: number;
+    evaluate: Evaluate;
+  };
+
+  constructor(terms: Pacer["terms"]) {
+    this.terms = terms;
+  }
+
+  answersLeft(): number {
+    const { budget, guess } = this.terms;
+    const count = this.rollouts.length;
+    const each =
+      count === 0 ? guess : { calls: this.spent.calls / count, cost: (COST_MARGIN * this.spent.cost) / count };
+    return affordableAnswers(budget.cap, budget.used, each);
+  }
+
+  /** The answers that the search can afford once the holdout's are set aside. */
+  searchRoom(): number {
+    const left = this.answersLeft();
+    return Math.max(0, left - holdoutReserve(left + this.rollouts.length, this.terms.holdoutTasks));
+  }
+
+  async evaluateForSearch(attempts: Attempt[]): Promise<Rollout[]> {
+    if (attempts.length > this.searchRoom()) throw new CapReached("The rest of the cap is reserved for the holdout.");
+    const { budget, evaluate } = this.terms;
+    const before = { ...budget.used };
+    const rollouts = await evaluate(attempts);
+    // Only new replies are counted, so only new attempts are.
+    const fresh = attempts.flatMap((attempt, index) => {
+      const rollout = rollouts[index];
+      const seen = this.rollouts.some(
+        ({ attempt: old }) =>
+          old.task === attempt.task && old.sample === attempt.sample && old.skillText === attempt.skillText,
+      );
+      return rollout && !seen ? [{ attempt, rollout }] : [];
+    });
+    this.rollouts.push(...fresh);
+    this.spent.calls += budget.used.calls - before.calls;
+    this.spent.cost += (budget.used.cost ?? 0) - (before.cost ?? 0);
+    refuseIfNothingScored(this.rollouts.map(({ rollout }) => rollout));
+    return rollouts;
+  }
+}
+
+/** An outage is not a result: with no grade at all there is nothing to give a verdict on. */
+export function refuseIfNothingScored(rollouts: Rollout[]): void {
+  const [first] = rollouts;
+  if (first?.kind !== "unscored" || rollouts.some(isScored)) return;
+  throw new ProviderError(`None of ${rollouts.length} answers could be scored. ${first.reason}`, {
+    hint: "Check --eval-model and --judge-model, or raise --max-answer-tokens if answers are cut off. What was paid for is kept.",
+  });
+}

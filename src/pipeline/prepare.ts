@@ -1,0 +1,83 @@
+import { languageOf } from "../core/language.ts";
+import type { Dataset } from "../datasets/dataset.ts";
+import { tasksIn } from "../datasets/splits.ts";
+import { Budget } from "../models/budget.ts";
+import type { Model, Role } from "../models/chat.ts";
+import { LOCAL_MODEL } from "../models/settings.ts";
+import { chatRunner } from "../scoring/chat-runner.ts";
+import { type Evaluate, evaluator } from "../scoring/evaluate.ts";
+import { needsJudge } from "../scoring/grade.ts";
+import { modelJudge } from "../scoring/judge.ts";
+import { testJudge } from "../scoring/judge-test.ts";
+import type { Runner } from "../scoring/runner.ts";
+import { estimateAnswer } from "./estimate.ts";
+import { Pacer } from "./pacer.ts";
+import { type Plan, refuseTooFewTasks } from "./plan.ts";
+import { fixStart, type RunStart } from "./run-start.ts";
+import type { Tracker } from "./tracker.ts";
+
+/** The embedded model writes slowly and can loop, so its answers get less room. */
+const ANSWER_TOKENS = { hosted: 2048, local: 256 };
+
+/** A run that has its tasks and is ready to search. */
+export interface Prepared extends RunStart {
+  dataset: Dataset;
+  proposer: Model;
+  evaluate: Evaluate;
+  pacer: Pacer;
+}
+
+/** The models that a plan calls; only those are checked against the catalogue. */
+export function rolesIn({ tasks }: Plan): Role[] {
+  if ("build" in tasks) return ["optimizer", "eval", "judge", "writer"];
+  return tasksIn(tasks.splits).some(needsJudge) ? ["optimizer", "eval", "judge"] : ["optimizer", "eval"];
+}
+
+export async function obtainTasks({ tasks }: Plan, { models, emit }: Tracker): Promise<Dataset> {
+  if ("splits" in tasks) return tasks;
+  emit({ type: "stage", stage: "dataset", detail: "writing tasks" });
+  const dataset = await tasks.build(models().writer, emit);
+  for (const message of dataset.notices) emit({ type: "notice", message });
+  refuseTooFewTasks(dataset);
+  return dataset;
+}
+
+async function runnerFor(plan: Plan, model: Model, budget: Budget, signal: AbortSignal): Promise<Runner> {
+  const { skill, settings } = plan;
+  const { agent, agentTimeout: timeoutSeconds, maxAnswerTokens: maxTokens } = settings;
+  if (agent) {
+    const { commandRunner } = await import("../scoring/command-runner.ts");
+    return commandRunner(skill, {
+      agent,
+      timeoutSeconds,
+      maxTokens,
+      settings,
+      model,
+      cacheFolder: plan.workspace.cache,
+      budget,
+      signal,
+    });
+  }
+  return chatRunner(skill, model, maxTokens ?? ANSWER_TOKENS[plan.models.eval === LOCAL_MODEL ? "local" : "hosted"]);
+}
+
+export async function prepare(plan: Plan, tracker: Tracker): Promise<Prepared> {
+  const { skill, settings } = plan;
+  const { emit } = tracker;
+  // Before any task is written, so that a judge that cannot grade wastes next to nothing.
+  if (rolesIn(plan).includes("judge")) {
+    emit({ type: "stage", stage: "judge", detail: "testing the judge" });
+    await testJudge(modelJudge(tracker.models().judge), plan.models.judge, languageOf(skill.text));
+  }
+  const dataset = await obtainTasks(plan, tracker);
+  const start = await fixStart(plan, dataset.splits, tracker.budget.used);
+
+  const { cost, calls } = start.datasetSpend;
+  const budget = new Budget({ cost: settings.maxCost - (cost ?? 0), calls: settings.maxCalls - calls }, tracker.budget);
+  const models = tracker.models(budget);
+  const runner = await runnerFor(plan, models.eval, budget, tracker.signal);
+  const evaluate = evaluator(runner, modelJudge(models.judge), settings.seed, emit);
+  const guess = estimateAnswer(skill, dataset, settings, tracker.connection.prices);
+  const pacer = new Pacer({ budget, evaluate, guess, holdoutTasks: dataset.splits.holdout.length });
+  return { ...start, dataset, proposer: models.optimizer, evaluate, pacer };
+}

@@ -1,0 +1,43 @@
+import type { Emit } from "../core/events.ts";
+import { Budget } from "../models/budget.ts";
+import type { Models } from "../models/chat.ts";
+import type { Connection } from "../models/connect.ts";
+import type { Plan } from "./plan.ts";
+
+/** What a run shares with others: in an audit, one connection, one cap and one error rate. */
+export interface RunContext {
+  connection: Connection;
+  signal: AbortSignal;
+  emit: Emit;
+  sharedBudget?: Budget;
+  skillsCompared?: number;
+}
+
+/** One skill's share of a context: its cap, its events under its name, and the notices among them. */
+export interface Tracker extends RunContext {
+  budget: Budget;
+  notices: Set<string>;
+  /** Models that spend from `budget`, or from a part of it, and report what they spend. */
+  models(part?: Budget): Models;
+}
+
+export function track(
+  { skill, settings, notices: planned }: Plan,
+  context: RunContext,
+  expectedCalls: number,
+): Tracker {
+  const notices = new Set(planned);
+  const emit: Emit = (event) => {
+    if (event.type === "notice") notices.add(event.message);
+    context.emit({ ...event, skill: skill.name });
+  };
+  const budget = new Budget({ cost: settings.maxCost, calls: settings.maxCalls }, context.sharedBudget);
+  const reportSpend = (): void =>
+    emit({
+      type: "spend",
+      calls: budget.used.calls,
+      cost: budget.paid.cost,
+      expectedCalls: Math.min(expectedCalls, settings.maxCalls),
+    });
+  return { ...context, emit, budget, notices, models: (part = budget) => context.connection.models(part, reportSpend) };
+}
