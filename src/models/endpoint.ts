@@ -74,12 +74,12 @@ function keyAmong(variables: Variables, { kind, url }: Endpoint): string | undef
 }
 
 async function readKeyFile(path: string, endpoint: Endpoint): Promise<Variables> {
-  const [{ readTextFile }, { parse }] = await Promise.all([import("../core/text-file.ts"), import("dotenv")]);
+  const [{ readTextFile }, { default: dotenv }] = await Promise.all([import("../core/text-file.ts"), import("dotenv")]);
   const text = await readTextFile(path, { maxBytes: 1_000_000 });
   const content = text.replace(/^[ \t]*#.*$/gm, "").trim();
   const bareKey = /^["']?([^\s="']+={0,2})["']?$/.exec(content)?.[1];
   if (bareKey && !/_KEY=$/.test(bareKey)) return { [variableFor(bareKey, endpoint)]: bareKey };
-  const variables = parse(text);
+  const variables = dotenv.parse(text);
   if (Object.keys(variables).length > 0) return variables;
   throw new UsageError(`${path} holds no key.`, {
     hint: `Write the key alone, or a line such as ${KEY_VARIABLES[endpoint.kind]}=...`,

@@ -4,7 +4,7 @@ import { basename, dirname, join, posix, relative } from "node:path";
 import { redact } from "../core/secrets.ts";
 import { MAX_FILE_BYTES } from "./load.ts";
 import { expandPath, isInside, isSkillFileName, withSlashes } from "./paths.ts";
-import { absentReferences, FOLDER_VARIABLE } from "./references.ts";
+import { absentReferences, FOLDER_VARIABLE, type Mention } from "./references.ts";
 import type { Skill } from "./skill.ts";
 import { TOOL_FOLDERS } from "./walk.ts";
 
@@ -40,9 +40,9 @@ export async function readSkillFile(skill: Skill, requested: string): Promise<st
 }
 
 /** Files that the skill tells the agent to read or run from its folder, and that are not there. */
-export async function missingReferences(skill: Skill): Promise<string[]> {
+export async function missingReferences(skill: Skill, mentioned?: Mention[]): Promise<string[]> {
   const folder = folderOf(skill);
-  return folder ? absentReferences(skill.text.slice(skill.bodyStart), folder) : [];
+  return folder ? absentReferences(skill.text.slice(skill.bodyStart), folder, mentioned) : [];
 }
 
 /** Only a SKILL.md owns its folder. What lies beside any other file is none of the model's business. */

@@ -28,7 +28,15 @@ export function linksIn(text: string): string[] {
   return outlineOf(text).links;
 }
 
+let latest: { markdown: string; outline: Outline } | undefined;
+
+/** Several checks in a row read the same text, so the last outline is kept. Callers do not change it. */
 export function outlineOf(markdown: string): Outline {
+  if (latest?.markdown !== markdown) latest = { markdown, outline: parseOutline(markdown) };
+  return latest.outline;
+}
+
+function parseOutline(markdown: string): Outline {
   const text = withLf(markdown);
   const outline: Outline = { codeBlocks: [], tableRows: [], prose: [], links: [] };
   let heading = "";

@@ -26,7 +26,7 @@ const OPTIONAL =
 const ABOUT_A_PROJECT =
   /\brepo(?:sitory)?\b|\bcheckout\b|\bproject(?:'s| root| dir)|\bgit clone\b|^\s*cd |專案|项目|倉庫|仓库/im;
 
-interface Mention {
+export interface Mention {
   path: string;
   /** The line it stands on. */
   line: string;
@@ -35,8 +35,8 @@ interface Mention {
 }
 
 /** A false alarm costs more than a miss, so any mention that makes a file an example or an output clears it. */
-export function absentReferences(body: string, folder: string): string[] {
-  const mentions = mentionsIn(body).filter(({ path }) => !STAND_IN.test(path) && !existsSync(join(folder, path)));
+export function absentReferences(body: string, folder: string, mentioned: Mention[] = mentionsIn(body)): string[] {
+  const mentions = mentioned.filter(({ path }) => !STAND_IN.test(path) && !existsSync(join(folder, path)));
   if (mentions.length === 0) return [];
   const excused = new Set(mentions.filter(isExcused).map(({ path }) => path));
   const top = gitRoot(folder);
@@ -58,7 +58,7 @@ function isExcused({ path, line }: Mention): boolean {
   return NOT_EXPECTED.test(before.replace(/^[\s>]+|<[\w -]+>/g, "")) || OPTIONAL.test(line);
 }
 
-function mentionsIn(body: string): Mention[] {
+export function mentionsIn(body: string): Mention[] {
   const { prose, codeBlocks } = outlineOf(body);
   const commands = codeBlocks.filter(({ language }) => SHELL.test(language)).map(({ text }) => text);
   const linesOf = (texts: string[]): string[] => texts.flatMap((text) => text.split("\n"));

@@ -71,7 +71,7 @@ async function auditLocked(options: AuditOptions, workspace: Workspace, folder: 
 
   const sitting = await openSitting(folder, options, survey.now, () => drawUp(triage.candidates, options));
   const { evolveChoices } = await import("./evolve-choices.ts");
-  const evolved = await evolveChoices(sitting, survey.cases, options, workspace);
+  const evolved = await evolveChoices({ sitting, cases: survey.cases, options, workspace });
   const outcome = { assess_only: null, resumed: sitting.resumed, evolved, cost_usd: sitting.ledger.spent };
   const result = await publish({ survey, triage, outcome }, options, workspace);
   await sitting.close();

@@ -7,7 +7,8 @@ import { type RunEvent, stampAt } from "../../memory/journal-events.ts";
 import type { EvolutionReport } from "../../reports/audit-record.ts";
 import { withConnection } from "../evolve.ts";
 import type { Plan } from "../plan.ts";
-import { carryOut, type RunContext, rolesIn } from "../run.ts";
+import { rolesIn } from "../prepare.ts";
+import { carryOut } from "../run.ts";
 import { type Choice, runnable } from "./agenda.ts";
 import { type AuditOptions, capOf } from "./options.ts";
 import { plannedEvolution } from "./record.ts";
@@ -15,76 +16,73 @@ import type { Sitting } from "./sitting.ts";
 import { planSkill } from "./skill-plan.ts";
 import type { Case } from "./survey.ts";
 
-/** The journal's runs of this sitting, by the skill's path. */
-async function finishedRuns(workspace: Workspace, { startedAt }: Sitting): Promise<Map<string, RunEvent>> {
-  const journal = await readJournal(workspace);
-  return new Map(
-    journal.flatMap((event) =>
-      event.type === "run" && Date.parse(event.at) >= startedAt ? [[event.path, event]] : [],
-    ),
-  );
+export interface Work {
+  sitting: Sitting;
+  cases: Case[];
+  options: AuditOptions;
+  workspace: Workspace;
 }
 
-function planChoice(choice: Choice, cases: Case[], options: AuditOptions): Promise<Plan> {
+/** The journal's runs of this sitting, by the skill's path. */
+async function finishedRuns({ workspace, sitting }: Work): Promise<Map<string, RunEvent>> {
+  const runs = (await readJournal(workspace)).filter((event) => event.type === "run");
+  return new Map(runs.filter(({ at }) => Date.parse(at) >= sitting.startedAt).map((run) => [run.path, run]));
+}
+
+async function planChoice(choice: Choice, { cases, options }: Work): Promise<Plan> {
   const sick = cases.find(({ skill }) => skill.path === choice.path && digest(skill.text) === choice.baseline);
-  if (!sick) return Promise.reject(new UsageError("The skill changed or moved while the audit was interrupted."));
+  if (!sick) throw new UsageError("The skill changed or moved while the audit was interrupted.");
   const { goal, seed, source: evalSource } = choice;
   return planSkill(sick, { ...options, goal, seed, evalSource, maxCost: choice.share * capOf(options) });
 }
 
-/** Evolves the chosen skills side by side. One that fails is reported, and stops no other. */
-export async function evolveChoices(
-  sitting: Sitting,
-  cases: Case[],
-  options: AuditOptions,
-  workspace: Workspace,
-): Promise<EvolutionReport[]> {
-  const errors = new Map(sitting.choices.map(({ path, error }) => [path, error]));
-  const fail = (path: string, error: unknown): void => {
-    options.signal?.throwIfAborted();
-    errors.set(path, messageOf(error));
-  };
-  const done = await finishedRuns(workspace, sitting);
-  const plans: Plan[] = [];
-  for (const choice of runnable(sitting.choices).filter(({ path }) => !done.has(path))) {
-    await planChoice(choice, cases, options).then(
-      (plan) => plans.push(plan),
-      (error: unknown) => fail(choice.path, error),
+/** Runs the choices side by side on one connection, and returns the errors of those that failed. */
+async function runTogether(choices: Choice[], work: Work): Promise<Map<Choice, unknown>> {
+  const { sitting, options, workspace } = work;
+  const errors = new Map<Choice, unknown>();
+  const plans = new Map<Choice, Plan>();
+  for (const choice of choices) {
+    await planChoice(choice, work).then(
+      (plan) => plans.set(choice, plan),
+      (error: unknown) => errors.set(choice, error),
     );
   }
+  if (plans.size === 0) return errors;
 
   // A shard cannot see how many skills the others chose, so each takes an equal part of the error rate.
   const skillsCompared = runnable(sitting.choices).length * (options.shard?.count ?? 1);
-  async function evolveOne(plan: Plan, context: RunContext): Promise<void> {
-    const { name, path, text } = plan.skill;
-    try {
-      await carryOut(plan, { ...context, connection: sitting.ledger.watching(context.connection), skillsCompared });
-    } catch (error) {
-      fail(path, error);
-      if (error instanceof ProviderError) return;
-      await appendEvent(workspace, {
-        ...stampAt(Date.now()),
-        type: "failure",
-        skill: name,
-        path,
-        baseline: digest(text),
-      });
-    }
-  }
-  if (plans.length > 0) {
-    await withConnection(options, workspace, [...new Set(plans.flatMap(rolesIn))], (context) =>
-      Promise.allSettled(plans.map((plan) => evolveOne(plan, context))),
-    ).catch((error: unknown) => {
-      for (const { skill } of plans) fail(skill.path, error);
-    });
-  }
+  await withConnection(options, workspace, [...new Set([...plans.values()].flatMap(rolesIn))], (shared) => {
+    const context = { ...shared, connection: sitting.ledger.watching(shared.connection), skillsCompared };
+    return Promise.all(
+      [...plans].map(([choice, plan]) => carryOut(plan, context).catch((error: unknown) => errors.set(choice, error))),
+    );
+  }).catch((error: unknown) => {
+    for (const choice of plans.keys()) errors.set(choice, error);
+  });
   options.signal?.throwIfAborted();
+  return errors;
+}
 
-  const runs = await finishedRuns(workspace, sitting);
+/** Evolves the chosen skills that have no verdict yet. One that fails is reported, and stops no other. */
+export async function evolveChoices(work: Work): Promise<EvolutionReport[]> {
+  const { sitting, options, workspace } = work;
+  const done = await finishedRuns(work);
+  const pending = runnable(sitting.choices).filter(({ path }) => !done.has(path));
+  const errors = await runTogether(pending, work);
+  // One skill's refused prompts can close the connection for all, so each gets a turn alone. Nothing is paid twice.
+  const halted = pending.length > 1 ? pending.filter((choice) => errors.get(choice) instanceof ProviderError) : [];
+  for (const choice of halted) errors.set(choice, (await runTogether([choice], work)).get(choice));
+
+  const runs = await finishedRuns(work);
+  for (const [{ name, path, baseline }, error] of errors) {
+    const outage = error instanceof ProviderError && runs.size === 0;
+    if (runs.has(path) || outage) continue;
+    await appendEvent(workspace, { ...stampAt(Date.now()), type: "failure", skill: name, path, baseline });
+  }
   return sitting.choices.map((choice) => {
     const planned = plannedEvolution(choice, options);
     const run = runs.get(choice.path);
-    if (!run) return { ...planned, outcome: "failed", error: errors.get(choice.path) };
+    if (!run) return { ...planned, outcome: "failed", error: choice.error ?? messageOf(errors.get(choice)) };
     const scores = { baseline_score: run.baselineScore ?? run.trainScore, evolved_score: run.evolvedScore };
     return {
       ...planned,

@@ -16,7 +16,7 @@ import { type Scan, scanSessions } from "../../sessions/scan.ts";
 import { listSkills, type SkillListing } from "../../skills/find.ts";
 import { hostAt } from "../../skills/hosts.ts";
 import type { Skill } from "../../skills/skill.ts";
-import { faultsOf, twinsIn } from "./library-faults.ts";
+import { checkLibrary } from "./library-checks.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, type Shard } from "./options.ts";
 
 /** One skill, with all that the audit learned of it for free. */
@@ -87,7 +87,7 @@ function refuseEmpty({ skills, unreadable, roots }: SkillListing): void {
   });
 }
 
-/** Sense and assess: it calls no model, and writes only the index of conversations. */
+/** Sense and assess: it calls no model, and writes only to the cache. */
 export async function survey(options: AuditOptions, workspace: Workspace, now: number): Promise<Survey> {
   const { since = AUDIT_DEFAULTS.days * DAY, shard, sessions, signal } = options;
   const thresholds = { ...THRESHOLDS, ...options.thresholds };
@@ -101,7 +101,7 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
   const writtenAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const uses = usesBySkill(scan.conversations, [...listing.skills, ...broken], { now, writtenAt });
   const startFor = recordsStart(scan.conversations);
-  const twins = twinsIn(listing.skills, thresholds.overlap);
+  const { faults, twins } = await checkLibrary(listing.skills, thresholds.overlap, workspace.cache);
   const named = groupsOf(listing.skills, ({ name }) => name.toLowerCase());
   const basics = ({ path, host, text }: Named & { text: string }): Omit<Subject, "faults"> => ({
     text,
@@ -117,7 +117,7 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
       ...basics(skill),
       mergedAt: Math.max(0, ...proposals.merges.map(({ event }) => Date.parse(event.mergedAt))),
       scored: latestScore(ownRuns(journal, skill), skill),
-      faults: await faultsOf(skill),
+      faults: faults.get(skill.path) ?? [],
     };
     const hasNamesake = named.get(skill.name.toLowerCase())?.length !== 1;
     cases.push({ skill, uses: subject.uses, health: assess(subject, period, thresholds), proposals, hasNamesake });

@@ -1,0 +1,97 @@
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import manifest from "../../../package.json" with { type: "json" };
+import { digest } from "../../core/hash.ts";
+import { findCredentials } from "../../core/secrets.ts";
+import { makePrivateFolder, saveFile } from "../../core/storage.ts";
+import { type Overlap, overlaps } from "../../health/overlap.ts";
+import { readCached } from "../../models/loose-json.ts";
+import { percent } from "../../reports/format.ts";
+import { baselineFaults } from "../../skills/constraints.ts";
+import { missingReferences } from "../../skills/files.ts";
+import { mentionsIn } from "../../skills/references.ts";
+import type { Skill } from "../../skills/skill.ts";
+
+const textChecks = z.object({
+  faults: z.array(z.string()),
+  mentions: z.array(z.object({ path: z.string(), line: z.string(), anchored: z.boolean() })),
+});
+
+/** What follows from the skills' text alone. Parsing a library takes longer than all the rest of a warm audit. */
+const savedChecks = z.object({
+  key: z.string(),
+  texts: z.record(z.string(), textChecks),
+  overlaps: z.array(z.object({ first: z.number(), second: z.number(), share: z.number() })),
+});
+
+/** Findings in words, by the skill's path. */
+type BySkill = Map<string, string[]>;
+
+const bodyOf = ({ text, bodyStart }: Skill): string => text.slice(bodyStart);
+
+function checkText(skill: Skill): z.infer<typeof textChecks> {
+  const credentials = findCredentials(skill.text).map(({ line, kind }) => ({
+    line,
+    message: `it holds a credential (${kind})`,
+  }));
+  const faults = [...baselineFaults(skill), ...credentials].map(
+    ({ line, message }) => `${line ? `line ${line}: ` : ""}${message.replace(/\.$/, "")}`,
+  );
+  // Mentions quote their lines, and a credential is never stored.
+  return { faults, mentions: credentials.length > 0 ? [] : mentionsIn(bodyOf(skill)) };
+}
+
+/** A skill installed for two hosts is no duplicate: neither host sees both. */
+function twinsAmong(skills: Skill[], pairs: Overlap[]): BySkill {
+  const twins: BySkill = new Map();
+  const note = ({ name, path }: Skill, twin: Skill, share: number): void => {
+    const summary = `${percent(share)} of its wording is shared with ${twin.name === name ? twin.path : twin.name}`;
+    twins.set(path, [...(twins.get(path) ?? []), summary]);
+  };
+  for (const { first, second, share } of pairs) {
+    const [one, other] = [skills[first], skills[second]];
+    if (!one || !other || (one.host !== other.host && one.host !== "other" && other.host !== "other")) continue;
+    note(one, other, share);
+    note(other, one, share);
+  }
+  return twins;
+}
+
+async function save(path: string, checks: z.infer<typeof savedChecks>): Promise<void> {
+  try {
+    await makePrivateFolder(dirname(path));
+    await saveFile(path, JSON.stringify(checks));
+  } catch {
+    // It only saves time: a workspace that cannot be written still gets its answer.
+  }
+}
+
+/** The faults of each skill's file, and its near-duplicates. */
+export async function checkLibrary(
+  skills: Skill[],
+  leastOverlap: number,
+  cacheFolder: string,
+): Promise<{ faults: BySkill; twins: BySkill }> {
+  const path = join(cacheFolder, "skill-checks.json");
+  const saved = savedChecks.safeParse(readCached(path)).data;
+  const texts: z.infer<typeof savedChecks>["texts"] = {};
+  const keys: string[] = [];
+  const faults: BySkill = new Map();
+  for (const skill of skills) {
+    const key = digest(manifest.version, skill.text);
+    const checks = saved?.texts[key] ?? checkText(skill);
+    texts[key] = checks;
+    keys.push(key);
+    const missing = await missingReferences(skill, checks.mentions);
+    faults.set(skill.path, [...checks.faults, ...missing.map((file) => `it refers to ${file}, which is not there`)]);
+  }
+
+  const key = digest(keys, leastOverlap);
+  if (saved?.key === key) return { faults, twins: twinsAmong(skills, saved.overlaps) };
+  const pairs = overlaps(
+    skills.map((skill) => `${skill.description}\n${bodyOf(skill)}`),
+    leastOverlap,
+  );
+  await save(path, { key, texts, overlaps: pairs });
+  return { faults, twins: twinsAmong(skills, pairs) };
+}
