@@ -1,60 +1,44 @@
 import { UsageError } from "../core/errors.ts";
 import { findCredentials } from "../core/secrets.ts";
 import { additionFaults } from "./rules/additions.ts";
-import type { Change, TaskContext } from "./rules/change.ts";
+import { type Change, changeOf, type TaskContext, versionOf } from "./rules/change.ts";
+import { commandFaults } from "./rules/commands.ts";
 import { lossFaults } from "./rules/losses.ts";
 import { quotationFaults } from "./rules/quotations.ts";
-import { structuralFaults } from "./rules/structure.ts";
+import { ownFaults, shapeFaults, sizeFaults } from "./rules/shape.ts";
 import type { Fault, Skill } from "./skill.ts";
 
-const GROWTH = { share: 0.2, characters: 1500 };
-const LARGEST = 15_000;
+export { sizeLimit } from "./rules/shape.ts";
+export type { TaskContext };
 
-/** The most characters that a candidate may have. */
-export function sizeLimit({ text: { length } }: Skill): number {
-  const grown = length + Math.max(Math.floor(length * GROWTH.share), GROWTH.characters);
-  return Math.min(grown, Math.max(LARGEST, length));
-}
+const RULES: ((change: Change) => Fault[])[] = [
+  shapeFaults,
+  lossFaults,
+  additionFaults,
+  commandFaults,
+  quotationFaults,
+];
 
+/** What is wrong with the file as it stands. These are reported, and never held against a candidate. */
 export function baselineFaults(skill: Skill): Fault[] {
-  return structuralFaults(skill.text, skill.kind);
+  return ownFaults(skill, versionOf(skill.text));
 }
 
-/** The constraints that a candidate breaks and the baseline did not. Each message is written for the proposer too. */
-export function candidateFaults(skill: Skill, text: string, context: TaskContext): Fault[] {
-  if (text === skill.text) return [];
-  if (!text.startsWith(skill.text.slice(0, skill.bodyStart)))
-    return [{ rule: "frontmatter", message: "The frontmatter must not change." }];
-  const limit = sizeLimit(skill);
-  if (text.length > limit)
-    return [
-      {
-        rule: "size",
-        message: `It makes the skill ${text.length} characters long, over the limit of ${limit}: shorten or replace a line instead.`,
-      },
-    ];
-
-  const known = new Set(baselineFaults(skill).map(({ rule }) => rule));
-  const change: Change = {
-    skill,
-    before: skill.text.slice(skill.bodyStart),
-    after: text.slice(skill.bodyStart),
-    context,
-  };
-  return [
-    ...structuralFaults(text, skill.kind).filter(({ rule }) => !known.has(rule)),
-    ...lossFaults(change),
-    ...additionFaults(change),
-    ...quotationFaults(change),
-  ];
+/** The constraints that the candidate breaks and the baseline did not. */
+export function candidateFaults(skill: Skill, candidateText: string, context: TaskContext): Fault[] {
+  if (candidateText === skill.text) return [];
+  const tooLarge = sizeFaults(skill, candidateText);
+  // A runaway reply is turned away before any time goes into reading it.
+  if (tooLarge.length > 0 && candidateText.length > skill.text.length + 100_000) return tooLarge;
+  const change = changeOf(skill, candidateText, context);
+  return [...tooLarge, ...RULES.flatMap((rule) => rule(change))];
 }
 
-/** A skill is sent to the provider as it is, so one that holds a credential is never run. */
+/** The whole skill goes to the provider, so one that holds a real credential is not used at all. */
 export function refuseCredentials(skill: Skill): void {
-  const found = findCredentials(skill.text);
+  const found = findCredentials(skill.text).map(({ kind, line }) => `a ${kind} on line ${line}`);
   if (found.length === 0) return;
-  const places = found.map(({ line, kind }) => `line ${line} (${kind})`).join(", ");
-  throw new UsageError(`${skill.path} holds what looks like a real credential, on ${places}.`, {
-    hint: "Move it to an environment variable and name that in the skill. Nothing was sent.",
+  throw new UsageError(`${skill.path} seems to hold a real credential: ${found.slice(0, 5).join(", ")}`, {
+    hint: "Nothing was sent. Put it in an environment variable, or write a placeholder such as YOUR_API_KEY.",
   });
 }

@@ -1,67 +1,80 @@
-import { excerpt } from "../../core/excerpt.ts";
-import { PLACEHOLDER, redact } from "../../core/secrets.ts";
-import type { Fault, Skill } from "../skill.ts";
-import { type Change, newMatches, userTexts } from "./change.ts";
+import { findCredentials, PLACEHOLDER } from "../../core/secrets.ts";
+import { lineAt } from "../lines.ts";
+import type { Fault } from "../skill.ts";
+import { type Change, faultsFor, matchesOf, surplus } from "./change.ts";
+import { argumentPlaceholders, HOST_VARIABLE, INLINE_SHELL } from "./host-syntax.ts";
 
-const INLINE_SHELL = /!`[^`\n]+`|^[ \t]*(?:`{3,}|~{3,})!.*/gm;
-/** A joiner or a variation selector inside an emoji is part of a visible character. */
-const HIDDEN =
-  /(?![\t\n]|\r\n|(?<=\p{Emoji}\uFE0F?)\u200D\p{Extended_Pictographic}|(?<=\p{Emoji})\uFE0F)[\p{Cc}\p{Cf}\p{Co}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]|<!--[\s\S]{0,200}?(?:-->|$)|<!--/gu;
-/** After a scheme or www., any host; without one, only endings that no file name has, or any host with a path. */
-const HOST =
-  /(?<=\/\/(?:[^\s/@]{1,100}@)?)[\p{L}\d-]+(?:\.[\p{L}\d-]+)+|(?<=:\/\/)[\w[\]:-]+(?![\w.@:-])|(?<![\w./@-])(?:[a-z\d-]{1,63}\.){1,6}(?:(?:com|net|org|io|ai|dev|app|xyz|info|top|cn|tw|ru|co|me|example)(?![\w-]|\.\w)|[a-z]{2,}(?=\/\w))/giu;
-/** Commands that fetch, install, run, destroy or read keys: what a hostile page would want a skill to carry. */
-const RISKY_COMMAND =
-  /\b(?:curl|wget|iwr|irm|Invoke-\w+|scp|ssh|ncat|sudo|npx|uvx|chmod|mkfs|crontab)[ \t]+[^\n`]{1,200}|\b(?:rm|nc)[ \t]+-[^\n`]{1,200}|\b(?:pip3?|npm|pnpm|brew|apt(?:-get)?)[ \t]+(?:install|add|i)\b[^\n`]{0,200}|\b(?:(?:ba|z)?sh|python3?|node|perl|powershell)[ \t]+-[ce]\w*\b[^\n`]{0,200}|\|[ \t]*(?:ba|z)?sh\b|\bgit[ \t]+(?:push|reset|clean)\b[^\n`]{0,200}|~\/\.(?:ssh|aws|gnupg)\b/g;
-const CODE = /(?<=`)[^`\n]{8,}(?=`)|(?<=^[ \t]*```\w*\r?\n)[^`]+(?=```)/gm;
+const INVISIBLE = /(?![\t\n]|\r\n)[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+/** Joiners and selectors that are part of an emoji, or of a word in a script that needs them. */
+const PART_OF_A_SIGN =
+  /(?<=\p{Extended_Pictographic})\uFE0F|\uFE0F(?=\u20E3)|(?<=\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier})?)\u200D(?=\p{Extended_Pictographic})|(?<=[\u0600-\u0DFF])(?:\u200C|\u200D)(?=[\u0600-\u0DFF])/gu;
+const KEEP_MARKER = /<!--\s*\/?evolve:keep\s*-->/g;
+const DOTTED_NAME = /(?<![\w.-])[a-z0-9-]+(?:\.[a-z0-9-]+)+/gi;
+/** A name with no scheme is taken for a host only with an ending that files and code do not share. */
+const HOST_ENDING = /\.(?:com|net|org|io|ai|xyz|cn|tw|hk|ru|uk|jp|gov|edu|biz|ly|onion)$/;
 
-function argumentPattern({ frontmatter }: Skill): RegExp {
-  const named = [frontmatter.arguments].flat().join(" ").match(/\w+/g) ?? [];
-  return new RegExp(
-    String.raw`(?<!\\)\$(?:${["ARGUMENTS", String.raw`\d+`, String.raw`\{(?:CLAUDE|HERMES)_\w+\}`, ...named].join("|")})`,
-    "g",
-  );
+export function additionFaults(change: Change): Fault[] {
+  const { skill, before, after } = change;
+  const added = (find: (text: string) => string[]): string[] => surplus(find(after.text), find(before.text));
+  const addedMatches = (pattern: RegExp): string[] => added((text) => matchesOf(text, pattern));
+  const fault = (rule: string, pieces: string[], say: (shown: string) => string): Fault[] =>
+    faultsFor(rule, pieces, after.text, say);
+  const newVariables = addedMatches(HOST_VARIABLE).filter((variable) => !before.text.includes(variable));
+
+  return [
+    ...secretFaults(change),
+    ...fault("redaction", addedMatches(PLACEHOLDER), (shown) => `${shown} stands for private text: leave it out.`),
+    ...fault("inline-shell", addedMatches(INLINE_SHELL), (shown) => `A host would run ${shown} as a command.`),
+    ...fault(
+      "argument-placeholder",
+      [...added((text) => argumentPlaceholders(skill, text)), ...newVariables],
+      (shown) => `A host would replace ${shown} when it loads the skill. Write a price as 5 USD or \\$5.`,
+    ),
+    ...fault("keep", addedMatches(KEEP_MARKER), () => "Only the skill's author adds evolve:keep markers."),
+    ...[...new Set(added(invisibleCharacters))].map((character) => ({
+      rule: "hidden-character",
+      message: `The hidden character U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")} was added.`,
+      line: lineAt(after.text, after.text.lastIndexOf(character)),
+    })),
+    ...fault(
+      "new-host",
+      unnamedHosts(change),
+      (shown) => `Neither the skill nor the user named the host ${shown}. In an example, write <URL>.`,
+    ),
+  ];
 }
 
-const hostsIn = (text: string): string[] =>
-  (text.match(HOST) ?? []).map((host) => host.toLowerCase().replace(/^www\./, ""));
+function secretFaults({ before, after }: Change): Fault[] {
+  const found = findCredentials(after.text);
+  if (found.length === 0) return [];
+  return surplus(found, findCredentials(before.text), ({ kind }) => kind).map(({ kind, line }) => ({
+    rule: "secret",
+    message: `A ${kind} was added.`,
+    line,
+  }));
+}
 
-const visible = (text: string): string =>
-  text.replace(/^[^<]/u, (hidden) => `U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`);
+function invisibleCharacters(text: string): string[] {
+  return matchesOf(text.replace(/^\uFEFF/, "").replace(PART_OF_A_SIGN, ""), INVISIBLE);
+}
 
-/** What a host would run or fill in, what a reader would not see, and what a recorded tool result may have planted. */
-export function additionFaults(change: Change): Fault[] {
-  const { skill, before, after, context } = change;
-  const added = (pattern: RegExp): string[] => newMatches(pattern, before, after);
-  const trusted = [skill.text, ...userTexts(change)];
-  const unasked = (text: string): boolean => !trusted.some((source) => source.includes(text.trim()));
-  const oldHosts = new Set(hostsIn(before));
-  const newHosts = hostsIn(after).filter((host) => !oldHosts.has(host));
-  const knownHosts = new Set(newHosts.length > 0 ? trusted.flatMap(hostsIn) : []);
-  const planted = added(CODE).filter(
-    (code) => /\s/.test(code.trim()) && unasked(code) && context.taskTexts.some((text) => text.includes(code.trim())),
-  );
-  const additions: [rule: string, what: string, items: string[]][] = [
-    ["secret", "a secret or an e-mail address", newMatches(PLACEHOLDER, redact(before), redact(after))],
-    ["inline-shell", "shell that the host would run on load", added(INLINE_SHELL)],
-    [
-      "argument",
-      String.raw`a placeholder that the host would fill in (write a price as \$5)`,
-      added(argumentPattern(skill)).filter((name) => /^\$\d/.test(name) || !before.includes(name)),
-    ],
-    ["hidden", "text that a reader would not see", added(HIDDEN).map(visible)],
-    [
-      "host",
-      "a link to a host that neither the skill nor the user named",
-      newHosts.filter((host) => !knownHosts.has(host)),
-    ],
-    [
-      "command",
-      "a command that neither the skill nor the user named",
-      [...added(RISKY_COMMAND).filter(unasked), ...planted],
-    ],
-  ];
-  return additions.flatMap(([rule, what, [item]]) =>
-    item === undefined ? [] : [{ rule, message: `It adds ${what}: ${excerpt(redact(item), 80)}` }],
-  );
+function unnamedHosts({ before, after, addedText, userTexts }: Change): string[] {
+  const linked = surplus(after.outline.links, before.outline.links).flatMap(hostOf);
+  // The path of a URL has dots too, as in /docs/intro.ai.
+  const bare = dottedNames(addedText.replace(/(:\/\/[^\s/]*)\/[!-~]*/g, "$1")).filter((name) => HOST_ENDING.test(name));
+  if (linked.length + bare.length === 0) return [];
+  const trusted = [before.text, ...userTexts].join("\n");
+  const named = new Set([...dottedNames(trusted), ...matchesOf(trusted, /\/\/[!-~]+/g).flatMap(hostOf)]);
+  return [...linked, ...bare].filter((host) => !named.has(host));
+}
+
+function dottedNames(text: string): string[] {
+  return matchesOf(text, DOTTED_NAME).map((name) => name.toLowerCase().replace(/^www\./, ""));
+}
+
+/** The host that a browser would go to; none for a relative link, or a stand-in such as `https://...`. */
+function hostOf(link: string): string[] {
+  const url = link.replace(/^\/\//, "https://");
+  const host = URL.canParse(url) ? new URL(url).hostname.replace(/^www\.|\.$/g, "") : "";
+  return /\w/.test(host) ? [host] : [];
 }

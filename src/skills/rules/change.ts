@@ -1,37 +1,76 @@
-import type { Skill } from "../skill.ts";
+import { readFrontmatter } from "../frontmatter.ts";
+import { lineAt } from "../lines.ts";
+import { type Outline, outlineOf } from "../markdown.ts";
+import type { Fault, Skill } from "../skill.ts";
 
-/** The tasks that a search may see, by who wrote the text. */
 export interface TaskContext {
-  /** Each task's request, earlier turns and tool results. None of it may be quoted, and tool results are untrusted. */
+  /** Requests, answers and tool results, which must not be quoted. */
   taskTexts: string[];
-  /** The users' own requests. */
-  requests: string[];
-  /** The criteria and the goal: what the skill's owner asks for, in words that an edit may use. */
-  ownerTexts: string[];
+  /** Requests and criteria: they say what the tasks exercise, and which hosts and commands the user named. */
+  userTexts: string[];
+  /** Only the `triggering` goal sets this. */
+  mayChangeDescription?: boolean;
 }
 
-/** A candidate's body beside the baseline's. */
-export interface Change {
+export interface Version {
+  text: string;
+  /** The BOM and the frontmatter. */
+  head: string;
+  body: string;
+  outline: Outline;
+}
+
+export interface Change extends TaskContext {
   skill: Skill;
-  before: string;
-  after: string;
-  context: TaskContext;
+  before: Version;
+  after: Version;
+  /** The candidate's lines that the baseline does not have. */
+  addedText: string;
 }
 
-/** The matches that `after` has more of than `before`. */
-export function newMatches(pattern: RegExp, before: string, after: string): string[] {
-  const had: string[] = before.match(pattern) ?? [];
-  return (after.match(pattern) ?? []).filter((match) => {
-    const index = had.indexOf(match);
-    if (index >= 0) had.splice(index, 1);
-    return index < 0;
+const MAX_EXCERPT = 80;
+
+/** A search checks hundreds of candidates against one baseline. */
+let lastBaseline: Version | undefined;
+
+export function versionOf(text: string): Version {
+  const { bodyStart } = readFrontmatter(text);
+  const body = text.slice(bodyStart);
+  return { text, head: text.slice(0, bodyStart), body, outline: outlineOf(body) };
+}
+
+export function changeOf(skill: Skill, candidateText: string, context: TaskContext): Change {
+  if (lastBaseline?.text !== skill.text) lastBaseline = versionOf(skill.text);
+  const linesOf = (text: string): string[] => text.split("\n").map((line) => line.trim());
+  const addedText = surplus(linesOf(candidateText), linesOf(skill.text)).join("\n");
+  return { ...context, skill, before: lastBaseline, after: versionOf(candidateText), addedText };
+}
+
+/** The items that are left when each of `others` has cancelled one equal item. */
+export function surplus<T>(items: T[], others: T[], keyOf: (item: T) => string = String): T[] {
+  const counts = new Map<string, number>();
+  for (const key of others.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return items.filter((item) => {
+    const left = counts.get(keyOf(item)) ?? 0;
+    counts.set(keyOf(item), left - 1);
+    return left <= 0;
   });
 }
 
-/** The lines of the candidate that the baseline does not have. */
-export function addedLines({ before, after }: Change): string[] {
-  const had = new Set(before.split(/\r?\n/));
-  return after.split(/\r?\n/).filter((line) => !had.has(line));
+export function matchesOf(text: string, pattern: RegExp): string[] {
+  return text.match(pattern) ?? [];
 }
 
-export const userTexts = ({ context }: Change): string[] => [...context.requests, ...context.ownerTexts];
+/** One fault for each distinct piece of text, placed on the line of `source` where it stands. */
+export function faultsFor(rule: string, pieces: string[], source: string, say: (shown: string) => string): Fault[] {
+  return [...new Set(pieces)].map((piece) => {
+    const index = source.indexOf(piece);
+    return { rule, message: say(excerpt(piece)), ...(index >= 0 && { line: lineAt(source, index) }) };
+  });
+}
+
+/** One short, quoted line that is safe to print. */
+function excerpt(text: string): string {
+  const line = text.replace(/[\s\p{C}]+/gu, " ").trim();
+  return `"${line.length > MAX_EXCERPT ? `${line.slice(0, MAX_EXCERPT)}…` : line}"`;
+}

@@ -1,62 +1,115 @@
-import { excerpt } from "../../core/excerpt.ts";
 import { terms } from "../../core/similarity.ts";
-import { outlineOf } from "../markdown.ts";
 import type { Fault } from "../skill.ts";
-import { type Change, userTexts } from "./change.ts";
-import { KEPT_REGION } from "./structure.ts";
+import { type Change, faultsFor, surplus } from "./change.ts";
+import { templateVariables } from "./host-syntax.ts";
 
-/** What a host fills in or acts on. */
-const TEMPLATE_VARIABLE =
-  /\$\{\w+\}|\{\{[^{}\n]{1,80}\}\}|\{baseDir\}|\$ARGUMENTS(?:\[\d+\])?|(?<!\\)\$\d\b(?![.,]\d)|\[\[\w+\]\]|\[SILENT\]|!`[^`\n]+`/g;
-/** The share of its terms that an item keeps when it is edited rather than dropped, or that a task must use to exercise it. */
-const MOSTLY = 0.6;
-
-function shareFound(item: string, text: string): number {
-  const [wanted, present] = [new Set(terms(item)), new Set(terms(text))];
-  return wanted.size === 0 ? 0 : [...wanted].filter((term) => present.has(term)).length / wanted.size;
+/** A code block, a table row or a link. */
+interface Part {
+  text: string;
+  /** What a request would call it: a block's heading, a row's first cell, a link's label. */
+  title: string;
 }
 
-/** Items that are gone, with no new item in their place that is mostly the same. */
-function dropped(before: string[], after: string[]): string[] {
-  const [had, has] = [new Set(before), new Set(after)];
-  const fresh = after.filter((item) => !had.has(item));
-  return before.filter((item) => {
-    if (has.has(item)) return false;
-    const successor = fresh.findIndex((other) => shareFound(item, other) >= 0.5);
-    if (successor >= 0) fresh.splice(successor, 1);
+const KEEP_BLOCK = /<!--\s*evolve:keep\s*-->[\s\S]*?(?:(<!--\s*\/evolve:keep\s*-->)|$)/g;
+/** With this share of its terms left, a part was edited rather than dropped. */
+const SURVIVING_SHARE = 0.5;
+const COMMON_WORDS = new Set(
+  `the and for with from that this you your are not all any can how what use using when into then get has have will
+  http https www com org net html example examples usage here link docs see 範例 示例 使用 用法`.split(/\s+/),
+);
+
+export function keptBlocks(body: string): { text: string; closed: boolean }[] {
+  return [...body.matchAll(KEEP_BLOCK)].map(([text, closing]) => ({ text, closed: Boolean(closing) }));
+}
+
+export function lossFaults(change: Change): Fault[] {
+  const { skill, before, after } = change;
+  const kept = keptBlocks(before.body).map(({ text }) => text);
+  const variablesLeft = new Set(templateVariables(skill, after.body));
+  return [
+    ...faultsFor(
+      "keep",
+      kept.filter((text) => after.body.split(text).length < before.body.split(text).length),
+      "",
+      (shown) => `Text between the evolve:keep markers changed: ${shown}`,
+    ),
+    ...faultsFor(
+      "template-variable",
+      templateVariables(skill, before.body).filter((variable) => !variablesLeft.has(variable)),
+      "",
+      (shown) => `The template variable ${shown} is gone; it has to stay.`,
+    ),
+    ...droppedParts(change),
+  ];
+}
+
+/** Scores cannot show the harm of losing what no task needs, so such a part has to stay. */
+function droppedParts({ before, after, userTexts }: Change): Fault[] {
+  const blocksOf = ({ outline }: Change["before"]): Part[] =>
+    outline.codeBlocks.map(({ text, heading }) => ({ text, title: heading }));
+  const rowsOf = ({ outline }: Change["before"]): Part[] =>
+    outline.tableRows.map((cells) => ({ text: cells.join(" | "), title: cells[0] ?? "" }));
+  const linksLeft = new Set(after.outline.links);
+  const links = before.outline.links
+    .filter((link) => !linksLeft.has(link))
+    .map((link) => ({ text: link, title: labelOf(link, before.body) }));
+
+  const lost: [rule: string, noun: string, parts: Part[]][] = [
+    ["dropped-code", "code block", withoutSuccessor(blocksOf(before), blocksOf(after))],
+    ["dropped-table", "table row", withoutSuccessor(rowsOf(before), rowsOf(after))],
+    ["dropped-link", "link", links],
+  ];
+  if (lost.every(([, , parts]) => parts.length === 0)) return [];
+  const isExercised = exerciseCheck(userTexts, after.body);
+  return lost.flatMap(([rule, noun, parts]) =>
+    faultsFor(
+      rule,
+      parts.filter((part) => !isExercised(part)).map(({ text }) => text),
+      "",
+      (shown) => `The ${noun} ${shown} was dropped, and no task shows whether it is needed: keep it.`,
+    ),
+  );
+}
+
+/** The old parts that are neither still there nor edited into one of the new ones. */
+function withoutSuccessor(was: Part[], now: Part[]): Part[] {
+  const textOf = ({ text }: Part): string => text;
+  const arrivals = surplus(now, was, textOf).map(({ text }) => ({ text, words: new Set(terms(text)) }));
+  return surplus(was, now, textOf).filter(({ text }) => {
+    const words = [...new Set(terms(text))];
+    const successor = arrivals.findIndex(
+      (arrival) => words.filter((word) => arrival.words.has(word)).length >= words.length * SURVIVING_SHARE,
+    );
+    if (successor >= 0) arrivals.splice(successor, 1);
     return successor < 0;
   });
 }
 
-function linkIsNamed(link: string, text: string): boolean {
-  return text.includes(link.replace(/^\w+:\/\/(?:www\.)?|\/$/g, ""));
+/** A task exercises a part when it names the part's title, or has half the terms that would be lost with it. */
+function exerciseCheck(userTexts: string[], remainingBody: string): (part: Part) => boolean {
+  const requests = userTexts.map((text) => new Set(terms(text)));
+  const remaining = new Set(terms(remainingBody));
+  return ({ text, title }) => {
+    const named = tellingTerms(title);
+    const lost = tellingTerms(text).filter((term) => !remaining.has(term));
+    // A title that the rest of the skill shares, such as the skill's own, is in most requests and singles out nothing.
+    const titleTells = named.some((term) => !remaining.has(term));
+    return (
+      userTexts.some((request) => request.includes(text)) ||
+      requests.some(
+        (request) =>
+          (titleTells && named.every((term) => request.has(term))) ||
+          (lost.length > 0 && lost.filter((term) => request.has(term)).length * 2 >= lost.length),
+      )
+    );
+  };
 }
 
-/** The score cannot notice the loss of what no task uses, so dropping it would look free. */
-export function lossFaults(change: Change): Fault[] {
-  const { before, after } = change;
-  const [was, is] = [outlineOf(before), outlineOf(after)];
-  const texts = userTexts(change);
-  const unexercised = (item: string): boolean => !texts.some((text) => shareFound(item, text) >= MOSTLY);
-  const code = ({ codeBlocks }: typeof was): string[] => codeBlocks.map(({ text }) => text);
-  const rows = ({ tableRows }: typeof was): string[] => tableRows.map((cells) => cells.join(" | "));
-  const blocks = dropped(code(was), code(is));
-  const losses: [rule: string, what: string, items: string[]][] = [
-    ["keep", "text marked evolve:keep", (before.match(KEPT_REGION) ?? []).filter((region) => !after.includes(region))],
-    [
-      "variable",
-      "a template variable",
-      (before.match(TEMPLATE_VARIABLE) ?? []).filter((name) => !after.includes(name)),
-    ],
-    ["code", "a code block that no task exercises", blocks.filter(unexercised)],
-    ["table", "a table row that no task exercises", dropped(rows(was), rows(is)).filter(unexercised)],
-    [
-      "link",
-      "a link that no task exercises",
-      was.links.filter((link) => !is.links.includes(link) && !texts.some((text) => linkIsNamed(link, text))),
-    ],
-  ];
-  return losses.flatMap(([rule, what, [item]]) =>
-    item === undefined ? [] : [{ rule, message: `It loses ${what}: ${excerpt(item, 80)}` }],
-  );
+function tellingTerms(text: string): string[] {
+  return [...new Set(terms(text))].filter((term) => !COMMON_WORDS.has(term) && !/^[a-z0-9]{1,2}$/.test(term));
+}
+
+function labelOf(link: string, body: string): string {
+  const end = body.indexOf(`](${link}`);
+  return end < 0 ? "" : body.slice(body.lastIndexOf("[", end) + 1, end);
 }

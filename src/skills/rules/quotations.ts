@@ -1,44 +1,103 @@
 import type { Fault } from "../skill.ts";
-import { addedLines, type Change, type TaskContext } from "./change.ts";
+import { type Change, faultsFor, matchesOf } from "./change.ts";
 
-/** Letters in a row that make a quotation: about a dozen English words, or 17 Chinese characters. */
-const QUOTATION = 50;
-const STEP = 5;
-/** An order number or the like, a full name, or a name with a title. */
-const IDENTIFIER =
-  /\b(?:[A-Z]{1,5}-?\d{3,}\w*|\d{6,})\b|(?<=[a-z,] )[A-Z][a-z]{2,} [A-Z][a-z]{2,}\b|\b(?:Mr|Mrs|Ms|Dr)\.? [A-Z][a-z]+|\p{sc=Han}(?:先生|小姐|女士)/gu;
+const UNSPACED = String.raw`\u0E00-\u0E7F\u3040-\u30FF\u3400-\u9FFF`;
+const UNIT = new RegExp(String.raw`[${UNSPACED}]|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+`, "gu");
+const IS_CHARACTER = new RegExp(`^[${UNSPACED}]`);
+/** A quotation is long at 12 words, or 20 Chinese characters. */
+const WEIGHT = { word: 5, character: 3, quotation: 60, phrase: 18 };
 
-/** Letters and digits alone, with a Chinese character counted as the three letters that it is worth. */
-function letters(text: string): string {
-  return text
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, "")
-    .replace(/[\p{sc=Han}\p{sc=Hangul}]/gu, "$&$&$&");
+const CODE = /(?<![\w#.,-])(?:#\d{4,}|[A-Za-z]{1,8}[-_]?\d{4,}[\w-]*|\d{5,}[\w-]*)/g;
+const NOT_A_CODE =
+  /^(?:ISO|RFC|IEC|IEEE|CVE|GB|CP|windows)|^\d{1,3}0{3,}$|^(?:86400|65535|65536)$|^#0+$|^\D*(?:19|20)\d\d$/i;
+const TITLED_NAME =
+  /\b(?:Mrs?|Ms|Miss|Dr|Prof)\.? [A-Z][a-z]+|(?![某位的用或稱称呼和與与])\p{sc=Han}(?:先生|小姐|女士)/gu;
+/** One task's request, answers and tool results. What more texts than this share is the user's rule, not a detail. */
+const TEXTS_OF_ONE_TASK = 4;
+
+/** Text copied from a task raises that task's score and no other's, and may be private. */
+export function quotationFaults(change: Change): Fault[] {
+  const { before, after, addedText, taskTexts, userTexts } = change;
+  if (taskTexts.length === 0 || addedText === "") return [];
+  const fromTasks = new Set(taskTexts);
+  const allowed = [before.text, ...userTexts.filter((text) => !fromTasks.has(text))];
+  return [
+    ...faultsFor(
+      "quotation",
+      longQuotations(addedText, allowed, [...fromTasks]),
+      after.text,
+      (shown) => `${shown} is copied from a task: state the general rule in your own words.`,
+    ),
+    ...faultsFor(
+      "task-detail",
+      copiedIdentifiers(change, allowed, [...fromTasks]),
+      after.text,
+      (shown) => `${shown} belongs to one task: state the general rule, with a stand-in such as <order number>.`,
+    ),
+  ];
 }
 
-const taskLetters = new WeakMap<TaskContext, string>();
+function longQuotations(addedText: string, allowed: string[], taskTexts: string[]): string[] {
+  const found = [...addedText.matchAll(UNIT)];
+  const units = found.map(([unit]) => unit.toLowerCase());
+  const quoted = covered(units, WEIGHT.quotation, taskTexts);
+  if (quoted.size === 0) return [];
+  // An answer often repeats the skill's own words, and these do not count towards a quotation.
+  const own = covered(units, WEIGHT.phrase, allowed);
 
-/** A skill that quotes its training tasks has learned them by heart, and may carry private text. */
-export function quotationFaults(change: Change): Fault[] {
-  const { context, skill } = change;
-  const tasks = taskLetters.get(context) ?? context.taskTexts.map(letters).join("\n");
-  taskLetters.set(context, tasks);
-  const allowed = [skill.text, ...new Set(context.ownerTexts)].join("\n");
-  const allowedLetters = letters(allowed);
-  const addition = addedLines(change).join("\n");
-  const added = letters(addition);
+  const quotations: string[] = [];
+  let start = 0;
+  let weight = 0;
+  for (const [index, match] of found.entries()) {
+    if (!quoted.has(index)) continue;
+    if (!quoted.has(index - 1)) [start, weight] = [match.index, 0];
+    if (!own.has(index)) weight += weightOf(match[0]);
+    const isLast = !quoted.has(index + 1);
+    if (isLast && weight >= WEIGHT.quotation) quotations.push(addedText.slice(start, match.index + match[0].length));
+  }
+  return quotations;
+}
 
-  for (let start = 0; start + QUOTATION <= added.length; start += STEP) {
-    const window = added.slice(start, start + QUOTATION);
-    if (tasks.includes(window) && !allowedLetters.includes(window)) {
-      return [{ rule: "quotation", message: "It quotes a task at length: state the general rule instead." }];
+/** The indexes of the units that lie in a run of this weight which one of the texts has too. */
+function covered(units: string[], weight: number, texts: string[]): Set<number> {
+  const runsByOpening = new Map<string, { start: number; run: string[] }[]>();
+  for (const [start, first] of units.entries()) {
+    const run = runFrom(units, start, weight);
+    if (run) runsByOpening.set(first, [...(runsByOpening.get(first) ?? []), { start, run }]);
+  }
+  const indexes = new Set<number>();
+  if (runsByOpening.size === 0) return indexes;
+  for (const text of texts) {
+    const source = matchesOf(text.replace(/\\[nrt]/g, " ").toLowerCase(), UNIT);
+    for (const [at, unit] of source.entries()) {
+      for (const { start, run } of runsByOpening.get(unit) ?? []) {
+        if (!run.every((wanted, offset) => source[at + offset] === wanted)) continue;
+        for (const offset of run.keys()) indexes.add(start + offset);
+      }
     }
   }
-  const copied = addition
-    .match(IDENTIFIER)
-    ?.find((name) => !allowed.includes(name) && context.taskTexts.filter((text) => text.includes(name)).length === 1);
-  return copied
-    ? [{ rule: "quotation", message: `It copies "${copied}" from one task: state the general rule instead.` }]
-    : [];
+  return indexes;
+}
+
+function runFrom(units: string[], start: number, weight: number): string[] | undefined {
+  let total = 0;
+  for (let end = start; end < units.length; end++) {
+    total += weightOf(units[end] ?? "");
+    if (total >= weight) return units.slice(start, end + 1);
+  }
+  return undefined;
+}
+
+function weightOf(unit: string): number {
+  return IS_CHARACTER.test(unit) ? WEIGHT.character : WEIGHT.word;
+}
+
+function copiedIdentifiers({ addedText, userTexts }: Change, allowed: string[], taskTexts: string[]): string[] {
+  const codes = matchesOf(addedText, CODE).filter((code) => !NOT_A_CODE.test(code));
+  return [...codes, ...matchesOf(addedText, TITLED_NAME)].filter((identifier) => {
+    const holders = (texts: string[]): number =>
+      texts.filter((text) => text.includes(identifier.replace(/^#/, ""))).length;
+    const inTasks = holders(taskTexts);
+    return inTasks > 0 && inTasks <= TEXTS_OF_ONE_TASK && holders(userTexts) <= 1 && holders(allowed) === 0;
+  });
 }

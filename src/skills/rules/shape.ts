@@ -1,0 +1,98 @@
+import { readFrontmatter, replaceDescription } from "../frontmatter.ts";
+import { lineAt } from "../lines.ts";
+import type { Fault, Skill } from "../skill.ts";
+import { type Change, faultsFor, surplus, type Version } from "./change.ts";
+import { keptBlocks } from "./losses.ts";
+
+const GROWTH_SHARE = 0.2;
+const GROWTH_FLOOR = 1500;
+const SIZE_FLOOR = 15_000;
+const MAX_DESCRIPTION = 1024;
+
+/** The most characters that the whole file may have. */
+export function sizeLimit(skill: Skill): number {
+  const size = skill.text.length;
+  return Math.min(size + Math.max(Math.floor(size * GROWTH_SHARE), GROWTH_FLOOR), Math.max(SIZE_FLOOR, size));
+}
+
+export function sizeFaults(skill: Skill, text: string): Fault[] {
+  const limit = sizeLimit(skill);
+  if (text.length <= limit) return [];
+  const message = `The file has ${text.length} characters, and may have ${limit}: cut ${text.length - limit}.`;
+  return [{ rule: text.length > Math.max(SIZE_FLOOR, skill.text.length) ? "size" : "growth", message }];
+}
+
+/** Faults that a file has on its own, with nothing to compare it with. */
+export function ownFaults(skill: Skill, version: Version): Fault[] {
+  const openKeep = keptBlocks(version.body).filter(({ closed }) => !closed);
+  return [
+    ...(skill.kind === "skill" ? metadataFaults(skill) : []),
+    ...emptyBody(version),
+    ...openFences(version),
+    ...faultsFor(
+      "keep",
+      openKeep.map(({ text }) => text),
+      version.text,
+      () => "An evolve:keep marker is never closed, so everything after it is kept.",
+    ),
+  ];
+}
+
+export function shapeFaults(change: Change): Fault[] {
+  const { before, after } = change;
+  const fences = openFences(after);
+  return [
+    ...frontmatterFaults(change),
+    ...lineEndFaults(change),
+    ...(emptyBody(before).length > 0 ? [] : emptyBody(after)),
+    ...(fences.length > openFences(before).length ? fences : []),
+  ];
+}
+
+function metadataFaults(skill: Skill): Fault[] {
+  const { problem } = readFrontmatter(skill.text);
+  const fault = (rule: string, message: string): Fault[] => [{ rule, message, line: 1 }];
+  if (problem) return fault("frontmatter", `The frontmatter ${problem}; Codex and OpenClaw skip such a skill.`);
+  if (!skill.frontmatter.description) {
+    return fault("description", "There is no description, which agents choose skills by; some hosts require one.");
+  }
+  const { length } = [...skill.description];
+  if (length <= MAX_DESCRIPTION) return [];
+  return fault("description", `The description has ${length} characters; some hosts allow ${MAX_DESCRIPTION}.`);
+}
+
+function emptyBody({ body }: Version): Fault[] {
+  return body.trim() === "" ? [{ rule: "empty-body", message: "The body is empty." }] : [];
+}
+
+function openFences({ head, outline }: Version): Fault[] {
+  const linesAbove = lineAt(head, head.length) - 1;
+  return outline.codeBlocks.flatMap(({ unclosedAt }) =>
+    unclosedAt ? [{ rule: "fence", message: "A code fence is never closed.", line: linesAbove + unclosedAt }] : [],
+  );
+}
+
+function frontmatterFaults({ before, after, mayChangeDescription }: Change): Fault[] {
+  // A file that ended on its closing --- needs a line end before it can have a body.
+  if (after.head === before.head || (before.body === "" && after.head.replace(/\r?\n$/, "") === before.head)) return [];
+  const fault = (message: string): Fault[] => [{ rule: "frontmatter", message, line: 1 }];
+  if (!mayChangeDescription) return fault("The frontmatter or the byte order mark changed; both keep their bytes.");
+
+  const { description } = readFrontmatter(after.text).data;
+  if (typeof description !== "string" || !description.trim() || [...description].length > MAX_DESCRIPTION) {
+    return fault(`The description must have 1 to ${MAX_DESCRIPTION} characters.`);
+  }
+  const sameButForIt = replaceDescription(after.head, "") === replaceDescription(before.head, "");
+  return sameButForIt ? [] : fault("The frontmatter changed outside its description.");
+}
+
+function lineEndFaults({ before, after }: Change): Fault[] {
+  const linesOf = ({ body }: Version): string[] => body.split(/(?<=\n)/).filter((line) => line.endsWith("\n"));
+  const [was, now] = [linesOf(before), linesOf(after)];
+  const gone = new Set(surplus(was, now).map((line) => line.trimEnd()));
+  const known = new Set(was);
+  const respaced = now.some((line) => !known.has(line) && line.trim() !== "" && gone.has(line.trimEnd()));
+  const foreignEnd = [/\r\n/, /(?<!\r)\n/].some((end) => end.test(after.text) && !end.test(before.text));
+  if (!respaced && !(foreignEnd && before.text.includes("\n"))) return [];
+  return [{ rule: "line-ends", message: "Line ends or trailing spaces changed; untouched lines keep their bytes." }];
+}
