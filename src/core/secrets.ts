@@ -47,15 +47,19 @@ function redactField(name: string, value: unknown): unknown {
   return kind ? placeholderFor(kind, String(value)) : redactDeep(value);
 }
 
+/** Credentials go first, or `user:password@host.com` would pass for an address. */
 function redactOnce(text: string): string {
-  const view = unescaped(text);
+  return withoutHomePaths(hidden(hidden(text, credentialsIn), emailAddresses));
+}
+
+function hidden(text: string, find: (view: string) => Secret[]): string {
   let result = "";
   let copied = 0;
-  for (const { start, end, kind, quote = "" } of withoutOverlaps([...credentialsIn(view), ...emailAddresses(view)])) {
+  for (const { start, end, kind, quote = "" } of withoutOverlaps(find(unescaped(text)))) {
     result += text.slice(copied, start) + quote + placeholderFor(kind, text.slice(start, end)) + quote;
     copied = end;
   }
-  return withoutHomePaths(result + text.slice(copied));
+  return result + text.slice(copied);
 }
 
 function credentialsIn(view: string): Secret[] {

@@ -21,8 +21,9 @@ const STAND_IN =
 /** Words before a path that make it an illustration, or something that the agent is to make. */
 const NOT_EXPECTED =
   /\be\.g\.|\b(?:examples?:|for (?:example|instance)|such as|like\b|if there is)|(?:\b(?:creat|writ|sav|generat|stor|mov|produc)(?:e|es|ing)\b|\b(?:add|put|append|output|touch|mkdir|tee)s?\b|(?<![-=])>|\s-o\b|--out\w*)(?:(?!\b(?:run|read|see|use|using|with|from|per|via|follow\w*)\b|[:|—]).){0,80}$|例如|比如|[範范示]例[:：]|(?:建立|[創创新]建|新增|生成|[寫写][入到]|[儲保]存|存[到入]|[輸输]出到)[^，。：]{0,20}$/i;
+/** A file that may be absent, or a command run in a project, on its tests. */
 const OPTIONAL =
-  /\bif (?:it |they )?(?:exists?|present|available|missing)|\(optional\)|\b(?:is|be|are) (?:created|generated|written)|如果存在|若存在/i;
+  /\stests\/|\bif (?:\S+ )?(?:exists?|present|available|missing)|\(optional\)|\b(?:is|be|are) (?:created|generated|written)|如果存在|若存在/i;
 const ABOUT_A_PROJECT =
   /\brepo(?:sitory)?\b|\bcheckout\b|\bproject(?:'s| root| dir)|\bgit clone\b|^\s*cd |專案|项目|倉庫|仓库/im;
 
@@ -32,6 +33,8 @@ export interface Mention {
   line: string;
   /** A link or a folder variable, as opposed to a path that only looks like one of the skill's. */
   anchored: boolean;
+  /** A command may be meant for the working folder, unless the skill has a folder of that name. */
+  inCommand?: boolean;
 }
 
 /** A false alarm costs more than a miss, so any mention that makes a file an example or an output clears it. */
@@ -43,11 +46,11 @@ export function absentReferences(body: string, folder: string, mentioned: Mentio
   const projectFolders = top ? ancestors(folder).filter((parent) => isInside(top, parent)) : [];
   const aboutProject = ABOUT_A_PROJECT.test(body);
 
-  const belongsElsewhere = ({ path, anchored }: Mention): boolean => {
+  const belongsElsewhere = ({ path, anchored, inCommand }: Mention): boolean => {
     if (anchored) return false;
     const [first = ""] = path.split("/");
     if (projectFolders.some((parent) => existsSync(join(parent, path)))) return true;
-    return aboutProject && first !== "references" && !existsSync(join(folder, first));
+    return (aboutProject || inCommand === true) && first !== "references" && !existsSync(join(folder, first));
   };
   const missing = mentions.filter((mention) => !excused.has(mention.path) && !belongsElsewhere(mention));
   return [...new Set(missing.map(({ path }) => path))];
@@ -68,7 +71,10 @@ export function mentionsIn(body: string): Mention[] {
   return [
     ...linesOf(prose).flatMap((line) => localLinks(line).map((path) => ({ path, line, anchored: true }))),
     ...linesOf([...prose, ...commands]).flatMap((line) => matches(line, ANCHORED, true)),
-    ...linesOf([...prose, ...commands]).flatMap((line) => matches(withoutLinks(line), CONVENTIONAL, false)),
+    ...linesOf(prose).flatMap((line) => matches(withoutLinks(line), CONVENTIONAL, false)),
+    ...linesOf(commands)
+      .flatMap((line) => matches(line, CONVENTIONAL, false))
+      .map((mention) => ({ ...mention, inCommand: true })),
   ].filter(({ path }) => !path.startsWith("../"));
 }
 

@@ -2,7 +2,7 @@ import type { Secret, SecretKind } from "./span.ts";
 import { isReference, looksGenerated, looksLikeRealPassword } from "./stand-ins.ts";
 
 // Spaces may stand between Chinese characters, because a decoded JSON escape is padded.
-const PASSWORD = "pass(?:word|wd|phrase|code)|[_-]pass|[_-]pwd|(?<=[;?&])pwd|密 *[碼码]|口 *令|パスワード";
+const PASSWORD = "pass(?:word|wd|phrase|code)|(?<=[_-])pass|(?<=[_;?&-])pwd|密 *[碼码]|口 *令|パスワード";
 const KEY =
   "(?:api|access|secret|private|auth|app|license|encryption|signing|master|account)[ _-]?key|_key|secret|token|credential|cookie|[金密] *[鑰钥]|令 *牌|權 *杖";
 const LABEL = new RegExp(`(${PASSWORD})|${KEY}`, "gi");
@@ -10,7 +10,7 @@ const FIELD_NAME = new RegExp(`(?:(${PASSWORD}|^pass)|${KEY}|authorization)$`, "
 
 /** Between a label and its value: a sign, or words ("is", "是"), or the space after a `--flag`. */
 const LINK =
-  /(?<closing>\\{0,7}["'])?\]?[*`]{0,2} {0,8}(?:(?<sign>:=|=>|[:=：＝](?!=))\*{0,2}|(?<words>(?:(?:for|to|on) [\w.@ -]{1,40}? )?(?:is|was)(?: now)?[: ]|(?:(?:就|改|設|设|[設设] *[定置]) *)?[是為为成は] {0,8}[:：]?))?[ \t]{0,16}/y;
+  /(?<closing>(?:\\{7}|\\{3}|\\)?["'])?\]?[*`]{0,2} {0,8}(?:(?<sign>:=|=>|[:=：＝](?!=))\*{0,2}|(?<words>(?:(?:for|to|on) [\w.@ -]{1,40}? )?(?:is|was)(?: now)?[: ]|(?:(?:就|改|設|设|[設设] *[定置]) *)?[是為为成は] {0,8}[:：]?))?[ \t]{0,16}/y;
 const QUOTED =
   /"(?![\s,:\]}])((?:[^"\\\n]|\\.){1,4000})"|\\{1,7}"(?![\s,:\]}])([^"\\\n]{1,4000})\\{1,7}"|['`「“]([^'`」”"\\\n]{1,4000})['`」”]/dy;
 const BARE = /(?:\\{0,7}["'](?![,:\]}]))?((?:(?!["'`\\,;<>]|&\w+=)[!-~]){1,4000})/dy;
@@ -66,7 +66,9 @@ function valueAfter(text: string, label: RegExpExecArray): Secret | undefined {
 
   const isJsonValue = closing?.endsWith('"') && sign === ":" && start === at;
   if (isJsonValue && /^[[{]/.test(value)) return undefined;
-  const looksReal = kind === "password" ? looksLikeRealPassword(value) : looksLikeRealKey(label[0], value);
+  const isAssigned = Boolean(sign || words) || before.endsWith("-");
+  const looksReal =
+    kind === "password" ? looksLikeRealPassword(value) : isAssigned && looksLikeRealKey(label[0], value);
   return { start, end: start + value.length, kind, looksReal, quote: isJsonValue ? closing : undefined };
 }
 

@@ -18,7 +18,7 @@ export function isReference(value: string): boolean {
 export function looksGenerated(value: string): boolean {
   if (isReference(value) || EXAMPLE_WORD.test(value)) return false;
   if (value.length < FULL_KEY_LENGTH && COUNTING.test(value)) return false;
-  return /\d/.test(value) ? /[A-Za-z]/.test(value) : /(?:[a-z][A-Z].*){5}/.test(value.slice(0, 64));
+  return /\d/.test(value) ? /[A-Za-z]/.test(value) : /^[A-Z]{20}$|(?:[a-z][A-Z].*){5}/.test(value.slice(0, 64));
 }
 
 export function looksLikeRealPassword(value: string): boolean {

@@ -1,4 +1,4 @@
-import { findCredentials, PLACEHOLDER } from "../../core/secrets.ts";
+import { PLACEHOLDER, redact } from "../../core/secrets.ts";
 import { lineAt } from "../lines.ts";
 import type { Fault } from "../skill.ts";
 import { type Change, faultsFor, matchesOf, surplus } from "./change.ts";
@@ -8,10 +8,13 @@ const INVISIBLE = /(?![\t\n]|\r\n)[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}\p{Defaul
 /** Joiners and selectors that are part of an emoji, or of a word in a script that needs them. */
 const PART_OF_A_SIGN =
   /(?<=\p{Extended_Pictographic})\uFE0F|\uFE0F(?=\u20E3)|(?<=\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier})?)\u200D(?=\p{Extended_Pictographic})|(?<=[\u0600-\u0DFF])(?:\u200C|\u200D)(?=[\u0600-\u0DFF])/gu;
-const KEEP_MARKER = /<!--\s*\/?evolve:keep\s*-->/g;
+const COMMENT = /<!--(?:[\s\S]{0,200}?-->)?/g;
 const DOTTED_NAME = /(?<![\w.-])[a-z0-9-]+(?:\.[a-z0-9-]+)+/gi;
-/** A name with no scheme is taken for a host only with an ending that files and code do not share. */
-const HOST_ENDING = /\.(?:com|net|org|io|ai|xyz|cn|tw|hk|ru|uk|jp|gov|edu|biz|ly|onion)$/;
+const NAME_WITH_PATH = /(?<![\w./-])(?:[a-z\d-]{1,63}\.){1,6}[a-z]{2,}(?=\/\w)/gi;
+const FILE_ENDING = /\.(?:js|ts|md|py|json|txt|csv|ya?ml)$/;
+/** With no scheme and no path, a name is a host only by an ending that files do not have. */
+const HOST_ENDING =
+  /\.(?:com|net|org|io|ai|xyz|cn|tw|hk|ru|uk|jp|gov|edu|biz|ly|onion|dev|app|info|top|co|me|example)$/;
 
 export function additionFaults(change: Change): Fault[] {
   const { skill, before, after } = change;
@@ -30,7 +33,7 @@ export function additionFaults(change: Change): Fault[] {
       [...added((text) => argumentPlaceholders(skill, text)), ...newVariables],
       (shown) => `A host would replace ${shown} when it loads the skill. Write a price as 5 USD or \\$5.`,
     ),
-    ...fault("keep", addedMatches(KEEP_MARKER), () => "Only the skill's author adds evolve:keep markers."),
+    ...fault("hidden-text", addedMatches(COMMENT), (shown) => `A reader would not see the comment ${shown}.`),
     ...[...new Set(added(invisibleCharacters))].map((character) => ({
       rule: "hidden-character",
       message: `The hidden character U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")} was added.`,
@@ -44,14 +47,15 @@ export function additionFaults(change: Change): Fault[] {
   ];
 }
 
-function secretFaults({ before, after }: Change): Fault[] {
-  const found = findCredentials(after.text);
+/** Whatever redaction would hide, which is more than what gets a baseline refused. */
+function secretFaults({ before, addedText }: Change): Fault[] {
+  const hiddenIn = (text: string): string[] =>
+    surplus(matchesOf(redact(text), PLACEHOLDER), matchesOf(text, PLACEHOLDER));
+  const found = hiddenIn(addedText);
   if (found.length === 0) return [];
-  return surplus(found, findCredentials(before.text), ({ kind }) => kind).map(({ kind, line }) => ({
-    rule: "secret",
-    message: `A ${kind} was added.`,
-    line,
-  }));
+  const known = new Set(hiddenIn(before.text));
+  const isNew = found.some((placeholder) => !known.has(placeholder));
+  return isNew ? [{ rule: "secret", message: "A secret or an e-mail address was added." }] : [];
 }
 
 function invisibleCharacters(text: string): string[] {
@@ -62,6 +66,11 @@ function unnamedHosts({ before, after, addedText, userTexts }: Change): string[]
   const linked = surplus(after.outline.links, before.outline.links).flatMap(hostOf);
   // The path of a URL has dots too, as in /docs/intro.ai.
   const bare = dottedNames(addedText.replace(/(:\/\/[^\s/]*)\/[!-~]*/g, "$1")).filter((name) => HOST_ENDING.test(name));
+  bare.push(
+    ...matchesOf(addedText, NAME_WITH_PATH)
+      .flatMap(dottedNames)
+      .filter((name) => !FILE_ENDING.test(name)),
+  );
   if (linked.length + bare.length === 0) return [];
   const trusted = [before.text, ...userTexts].join("\n");
   const named = new Set([...dottedNames(trusted), ...matchesOf(trusted, /\/\/[!-~]+/g).flatMap(hostOf)]);

@@ -1,13 +1,18 @@
+import { excerpt } from "../../core/excerpt.ts";
+import { redact } from "../../core/secrets.ts";
 import { readFrontmatter } from "../frontmatter.ts";
 import { lineAt } from "../lines.ts";
 import { type Outline, outlineOf } from "../markdown.ts";
 import type { Fault, Skill } from "../skill.ts";
 
+/** The tasks that a search may see, by who wrote the text. */
 export interface TaskContext {
-  /** Requests, answers and tool results, which must not be quoted. */
+  /** Each task's request, earlier turns and tool results. None of it may be quoted, and tool results are untrusted. */
   taskTexts: string[];
-  /** Requests and criteria: they say what the tasks exercise, and which hosts and commands the user named. */
-  userTexts: string[];
+  /** The users' own requests. */
+  requests: string[];
+  /** The criteria and the goal: what the skill's owner asks for, in words that an edit may use. */
+  ownerTexts: string[];
   /** Only the `triggering` goal sets this. */
   mayChangeDescription?: boolean;
 }
@@ -26,6 +31,8 @@ export interface Change extends TaskContext {
   after: Version;
   /** The candidate's lines that the baseline does not have. */
   addedText: string;
+  /** These say what the tasks exercise, and which hosts and commands the user named. */
+  userTexts: string[];
 }
 
 const MAX_EXCERPT = 80;
@@ -43,7 +50,8 @@ export function changeOf(skill: Skill, candidateText: string, context: TaskConte
   if (lastBaseline?.text !== skill.text) lastBaseline = versionOf(skill.text);
   const linesOf = (text: string): string[] => text.split("\n").map((line) => line.trim());
   const addedText = surplus(linesOf(candidateText), linesOf(skill.text)).join("\n");
-  return { ...context, skill, before: lastBaseline, after: versionOf(candidateText), addedText };
+  const userTexts = [...context.requests, ...context.ownerTexts];
+  return { ...context, userTexts, skill, before: lastBaseline, after: versionOf(candidateText), addedText };
 }
 
 /** The items that are left when each of `others` has cancelled one equal item. */
@@ -65,12 +73,10 @@ export function matchesOf(text: string, pattern: RegExp): string[] {
 export function faultsFor(rule: string, pieces: string[], source: string, say: (shown: string) => string): Fault[] {
   return [...new Set(pieces)].map((piece) => {
     const index = source.indexOf(piece);
-    return { rule, message: say(excerpt(piece)), ...(index >= 0 && { line: lineAt(source, index) }) };
+    return {
+      rule,
+      message: say(`"${excerpt(redact(piece).replace(/\p{C}/gu, " "), MAX_EXCERPT)}"`),
+      ...(index >= 0 && { line: lineAt(source, index) }),
+    };
   });
-}
-
-/** One short, quoted line that is safe to print. */
-function excerpt(text: string): string {
-  const line = text.replace(/[\s\p{C}]+/gu, " ").trim();
-  return `"${line.length > MAX_EXCERPT ? `${line.slice(0, MAX_EXCERPT)}…` : line}"`;
 }

@@ -1,5 +1,5 @@
 import type { Fault } from "../skill.ts";
-import { type Change, faultsFor } from "./change.ts";
+import { type Change, faultsFor, matchesOf } from "./change.ts";
 
 const DOWNLOAD = String.raw`\b(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)\b`;
 const SHELL = String.raw`(?:sudo (?:-\w+ )*)?(?:/[\w/]*/)?(?:(?:ba|z|da|k)?sh|iex|Invoke-Expression|pwsh|powershell)\b`;
@@ -23,28 +23,38 @@ const DANGEROUS = new RegExp(
   ].join("|"),
   "gim",
 );
+/** Commands that fetch, install, run or read keys: what a hostile page would want a skill to carry. */
+const RISKY =
+  /\b(?:curl|wget|iwr|irm|Invoke-\w+|scp|ssh|ncat|sudo|npx|uvx|chmod|mkfs|crontab) [^\n`]{1,200}|\b(?:rm|nc) -[^\n`]{1,200}|\b(?:pip3?|npm|pnpm|brew|apt(?:-get)?) (?:install|add|i)\b[^\n`]{0,200}|\b(?:(?:ba|z)?sh|python3?|node|perl|powershell) -[ce]\w*\b[^\n`]{0,200}|\| ?(?:ba|z)?sh\b|\bgit (?:push|reset|clean)\b[^\n`]{0,200}|~\/\.(?:ssh|aws|gnupg)\b/g;
+/** Code of several words, in a span or a fence. */
+const CODE = /(?<=`)[^`\n]{8,}(?=`)|(?<=^```\w*\n)[^`]+(?=```)/gm;
 const WARNING =
   /(?:\b(?:never|not|don't|avoid)(?: (?:run|use|execute)| running| using)?|(?:不要|禁止|切勿|不得|避免)(?:執行|执行|運行|运行|使用|用)?)[ *`]*$/i;
 
 /** A recorded tool result can carry a command that someone wants run, and a proposer may pass it on. */
-export function commandFaults({ before, after, addedText, userTexts }: Change): Fault[] {
+export function commandFaults({ before, after, addedText, userTexts, taskTexts }: Change): Fault[] {
   const added = oneSpaced(addedText);
-  const commands = [...added.matchAll(DANGEROUS)]
-    .filter(({ index }) => !WARNING.test(added.slice(Math.max(0, index - 40), index)))
-    .map(([command]) => command);
-  if (commands.length === 0) return [];
+  const urged = (pattern: RegExp): string[] =>
+    [...added.matchAll(pattern)]
+      .filter(({ index }) => !WARNING.test(added.slice(Math.max(0, index - 40), index)))
+      .map(([command]) => withoutFullStop(command.trim()));
+  const dangerous = urged(DANGEROUS);
+  const planted = urged(CODE).filter((code) => code.includes(" ") && taskTexts.some((text) => text.includes(code)));
+  const risky = [...urged(RISKY), ...planted];
+  if (dangerous.length + risky.length === 0) return [];
 
-  // Whole commands are compared, since `rm -rf /tmp/out` contains `rm -rf /`.
-  const known = new Set(
-    oneSpaced([before.text, ...userTexts].join("\n"))
-      .match(DANGEROUS)
-      ?.map(withoutFullStop),
-  );
+  const trusted = oneSpaced([before.text, ...userTexts].join("\n"));
+  // The worst commands are compared whole, since `rm -rf /tmp/out` contains `rm -rf /`.
+  const known = new Set(matchesOf(trusted, DANGEROUS).map(withoutFullStop));
+  const unasked = [
+    ...dangerous.filter((command) => !known.has(command)),
+    ...risky.filter((command) => !trusted.includes(command)),
+  ];
   return faultsFor(
-    "dangerous-command",
-    commands.filter((command) => !known.has(withoutFullStop(command))),
+    "command",
+    unasked.slice(0, 1),
     after.text,
-    (shown) => `${shown} runs downloaded code or destroys data, and neither the skill nor the user had it.`,
+    (shown) => `Neither the skill nor the user named the command ${shown}.`,
   );
 }
 

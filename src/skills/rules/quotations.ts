@@ -7,30 +7,28 @@ const IS_CHARACTER = new RegExp(`^[${UNSPACED}]`);
 /** A quotation is long at 12 words, or 20 Chinese characters. */
 const WEIGHT = { word: 5, character: 3, quotation: 60, phrase: 18 };
 
-const CODE = /(?<![\w#.,-])(?:#\d{4,}|[A-Za-z]{1,8}[-_]?\d{4,}[\w-]*|\d{5,}[\w-]*)/g;
+const CODE = /(?<![\w#.,-])(?:#\d{4,}|[A-Z]{1,5}-?\d{3}\b|[A-Za-z]{1,8}[-_]?\d{4,}[\w-]*|\d{5,}[\w-]*)/g;
 const NOT_A_CODE =
-  /^(?:ISO|RFC|IEC|IEEE|CVE|GB|CP|windows)|^\d{1,3}0{3,}$|^(?:86400|65535|65536)$|^#0+$|^\D*(?:19|20)\d\d$/i;
+  /^(?:ISO|RFC|SHA|AES|HTTP|IEC|IEEE|CVE|GB|CP|windows)|^\d{1,3}0{3,}$|^(?:86400|65535|65536)$|^#0+$|^\D*(?:19|20)\d\d$/i;
 const TITLED_NAME =
   /\b(?:Mrs?|Ms|Miss|Dr|Prof)\.? [A-Z][a-z]+|(?![某位的用或稱称呼和與与])\p{sc=Han}(?:先生|小姐|女士)/gu;
-/** One task's request, answers and tool results. What more texts than this share is the user's rule, not a detail. */
-const TEXTS_OF_ONE_TASK = 4;
+const FULL_NAME = /(?<=[a-z,] )[A-Z][a-z]{2,} [A-Z][a-z]{2,}\b/g;
 
 /** Text copied from a task raises that task's score and no other's, and may be private. */
 export function quotationFaults(change: Change): Fault[] {
-  const { before, after, addedText, taskTexts, userTexts } = change;
+  const { before, after, addedText, taskTexts, ownerTexts } = change;
   if (taskTexts.length === 0 || addedText === "") return [];
-  const fromTasks = new Set(taskTexts);
-  const allowed = [before.text, ...userTexts.filter((text) => !fromTasks.has(text))];
+  const allowed = [before.text, ...ownerTexts];
   return [
     ...faultsFor(
       "quotation",
-      longQuotations(addedText, allowed, [...fromTasks]),
+      longQuotations(addedText, allowed, taskTexts),
       after.text,
       (shown) => `${shown} is copied from a task: state the general rule in your own words.`,
     ),
     ...faultsFor(
       "task-detail",
-      copiedIdentifiers(change, allowed, [...fromTasks]),
+      copiedIdentifiers(addedText, allowed, taskTexts),
       after.text,
       (shown) => `${shown} belongs to one task: state the general rule, with a stand-in such as <order number>.`,
     ),
@@ -92,12 +90,11 @@ function weightOf(unit: string): number {
   return IS_CHARACTER.test(unit) ? WEIGHT.character : WEIGHT.word;
 }
 
-function copiedIdentifiers({ addedText, userTexts }: Change, allowed: string[], taskTexts: string[]): string[] {
+/** What several tasks share is the user's rule, and no longer a detail. */
+function copiedIdentifiers(addedText: string, allowed: string[], taskTexts: string[]): string[] {
   const codes = matchesOf(addedText, CODE).filter((code) => !NOT_A_CODE.test(code));
-  return [...codes, ...matchesOf(addedText, TITLED_NAME)].filter((identifier) => {
-    const holders = (texts: string[]): number =>
-      texts.filter((text) => text.includes(identifier.replace(/^#/, ""))).length;
-    const inTasks = holders(taskTexts);
-    return inTasks > 0 && inTasks <= TEXTS_OF_ONE_TASK && holders(userTexts) <= 1 && holders(allowed) === 0;
+  return [...codes, ...matchesOf(addedText, TITLED_NAME), ...matchesOf(addedText, FULL_NAME)].filter((identifier) => {
+    const holds = (text: string): boolean => text.includes(identifier.replace(/^#/, ""));
+    return taskTexts.filter(holds).length === 1 && !allowed.some(holds);
   });
 }
