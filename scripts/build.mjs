@@ -11,7 +11,11 @@ const KEEP_CHUNKS_MILLISECONDS = 3_600_000;
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const { outputFiles, metafile } = await build({
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  entryPoints: {
+    cli: "src/cli/main.ts",
+    index: "src/index.ts",
+    "chunks/summary-worker": "src/sessions/summary-worker.ts",
+  },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,

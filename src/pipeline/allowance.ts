@@ -5,6 +5,8 @@ const RESERVED_TASKS = 48;
 const MOST_TASKS = 200;
 /** About the smallest search that can find and test an edit. */
 const SMALLEST_SEARCH = 24;
+/** The pool from which a search picks the few dozen tasks that it runs. */
+export const MOST_TRAIN_TASKS = 500;
 /** Validation only picks among a few finalists, which more tasks would not change. */
 export const MOST_VAL_TASKS = 24;
 

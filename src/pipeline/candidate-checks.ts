@@ -1,19 +1,19 @@
 import { criteriaOf, type Task } from "../core/task.ts";
 import { describeCriterion } from "../scoring/grade.ts";
-import { requestInContext } from "../scoring/request.ts";
 import { candidateFaults } from "../skills/constraints.ts";
 import type { Fault, Skill } from "../skills/skill.ts";
 import type { RunSettings } from "./options.ts";
 
 /** The constraints for one run. `tasks` are those the search may see: a holdout task must not steer it, even by a refusal. */
 export function constraintsFor(skill: Skill, tasks: Task[], goal: string | undefined): (text: string) => Fault[] {
-  const toolResults = (task: Task): string[] =>
-    (task.tools ?? []).flatMap((tool) => tool.calls.map((call) => call.result));
-  const context = {
-    taskTexts: tasks.map((task) => [requestInContext(task), ...toolResults(task)].join("\n")),
-    requests: tasks.map((task) => task.task_input),
-    ownerTexts: [...new Set([goal ?? "", ...tasks.flatMap(criteriaOf).map(describeCriterion)])],
-  };
+  const requests = tasks.map((task) => task.task_input);
+  const material = tasks.flatMap((task) => [
+    ...(task.context ?? []).map((turn) => turn.content),
+    ...Object.values(task.files ?? {}),
+    ...(task.tools ?? []).flatMap((tool) => tool.calls.map((call) => call.result)),
+  ]);
+  const criteria = new Set(tasks.flatMap(criteriaOf).map(describeCriterion));
+  const context = { taskTexts: [...requests, ...material], userTexts: [...requests, ...criteria, goal ?? ""] };
   return (text) => candidateFaults(skill, text, context);
 }
 

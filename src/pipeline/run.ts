@@ -10,7 +10,7 @@ import { chooseFinalist } from "../optimizers/select.ts";
 import type { RejectedEdit, RunRecord } from "../reports/run-record.ts";
 import { meanScore } from "../scoring/comparison.ts";
 import { needsJudge } from "../scoring/grade.ts";
-import { designHoldout, MOST_VAL_TASKS } from "./allowance.ts";
+import { designHoldout, MOST_TRAIN_TASKS, MOST_VAL_TASKS } from "./allowance.ts";
 import { constraintsFor, gateFaults } from "./candidate-checks.ts";
 import { runHoldout } from "./holdout.ts";
 import { refuseIfNothingScored } from "./pacer.ts";
@@ -28,7 +28,7 @@ function searchFor(
 ): Search {
   const { seed, iterations, goal } = settings;
   const shuffled = (tasks: Task[]): Task[] => seededOrder(tasks, seed, (task) => task.id);
-  const train = shuffled(dataset.splits.train);
+  const train = shuffled(dataset.splits.train).slice(0, MOST_TRAIN_TASKS);
   const val = shuffled(dataset.splits.val).slice(0, MOST_VAL_TASKS);
   return {
     skill,

@@ -1,5 +1,5 @@
 import { criteriaOf } from "../core/task.ts";
-import { type Comparison, compareArms, type TaskPair } from "../scoring/comparison.ts";
+import { type Comparison, compareArms, meanScore, type TaskPair } from "../scoring/comparison.ts";
 import { isScored, type Rollout } from "../scoring/evaluate.ts";
 import { describeCriterion } from "../scoring/grade.ts";
 import type { Tally } from "../scoring/tally.ts";
@@ -17,6 +17,11 @@ export function realAndSynthetic({ arms }: Holdout): { real: Comparison; synthet
       arms.candidate.filter((rollout) => isReal(rollout) === wanted),
     );
   return { real: compare(true), synthetic: compare(false) };
+}
+
+/** Null when over a tenth of its answers are missing: those that remain would be the short ones, not a fair sample. */
+export function noSkillScore({ arms: { noSkill } }: Holdout): number | null {
+  return noSkill.filter(isScored).length >= 0.9 * noSkill.length ? meanScore(noSkill) : null;
 }
 
 /** The worst first. */

@@ -1,7 +1,6 @@
 import type { Comparison } from "../scoring/comparison.ts";
-import { meanScore } from "../scoring/comparison.ts";
 import { timestamp } from "./format.ts";
-import { realAndSynthetic, unavailableCalls, worseTasks } from "./holdout-figures.ts";
+import { noSkillScore, realAndSynthetic, unavailableCalls, worseTasks } from "./holdout-figures.ts";
 import type { EvalSource, RunRecord, Verdict } from "./run-record.ts";
 
 interface Figures {
@@ -75,7 +74,7 @@ export function metricsOf(record: RunRecord): Metrics {
     seed: record.seed,
     ...figuresOf(holdout),
     confidence: holdout?.confidence ?? null,
-    no_skill_score: meanScore(holdout?.arms.noSkill ?? []),
+    no_skill_score: holdout && noSkillScore(holdout),
     train_score: record.search.trainScore,
     tasks_worse: holdout && worseTasks(holdout).length,
     tasks_lost: holdout?.lost.tasks ?? null,

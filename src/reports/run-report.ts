@@ -1,11 +1,10 @@
 import { excerpt } from "../core/excerpt.ts";
 import type { Comparison } from "../scoring/comparison.ts";
-import { meanScore } from "../scoring/comparison.ts";
 import { isScored, type Rollout, type Scored } from "../scoring/evaluate.ts";
 import type { Tally } from "../scoring/tally.ts";
 import type { Edit, Fault } from "../skills/skill.ts";
 import { counted, dollars, elapsed, percent, score, signed } from "./format.ts";
-import { realAndSynthetic, sharedCriteria, unavailableCalls, worseTasks } from "./holdout-figures.ts";
+import { noSkillScore, realAndSynthetic, sharedCriteria, unavailableCalls, worseTasks } from "./holdout-figures.ts";
 import { bullets, fenced, plain, section, table } from "./markdown.ts";
 import { type Holdout, isFailed, type KeptEdit, type RunRecord } from "./run-record.ts";
 import { verdictInWords } from "./verdict.ts";
@@ -85,7 +84,7 @@ function holdoutBlocks(holdout: Holdout): string[] {
       ],
     ),
     bullets([
-      `Each task got ${counted(holdout.repeats, "answer")} from each version. With no skill, the score is ${score(meanScore(holdout.arms.noSkill))}.`,
+      `Each task got ${counted(holdout.repeats, "answer")} from each version. With no skill, the score is ${score(noSkillScore(holdout))}.`,
       `${counted(worseTasks(holdout).length, "task")} got worse, and ${lost.tasks} had no score and left both arms.`,
       earlierCandidates === 0
         ? "These tasks are fresh: they had judged no candidate before."

@@ -213,12 +213,11 @@ describe("spend is bounded and kept", () => {
     ["SIGKILL", null],
     ["SIGINT", 130],
   ])("resumes after %s, paying again only for the call in flight", async (signal, exitCode) => {
-    let running;
     const { home, start, evolve, requests } = await project((request, response) => {
       if (requests.length === 30) running.child.kill(signal);
       return obedient()(request, response);
     });
-    running = start("--concurrency", "1");
+    const running = start("--concurrency", "1");
     expect((await running.finished).code).toBe(exitCode);
     expect(existsSync(join(home, "output"))).toBe(false);
     const resumed = await evolve("--concurrency", "1");

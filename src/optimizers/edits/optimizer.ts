@@ -71,7 +71,7 @@ export async function optimizeWithEdits(search: Search): Promise<SearchResult> {
         unreadable.push(error);
         return [];
       });
-      await tryEdits(bench, working.screen(proposals), rollouts);
+      await tryEdits(bench, working.screen(proposals));
       idle = working.edits.length > keptBefore ? 0 : idle + 1;
       if (idle === PATIENCE) return `${PATIENCE} rounds in a row brought no gain`;
     }

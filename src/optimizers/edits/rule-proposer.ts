@@ -12,18 +12,25 @@ const MOST_RULES = 8;
 const INSTRUCTIONS =
   "An assistant's answer failed a check. Write one rule for the assistant, so that its answers pass the check from now on. The rule is a direct order and keeps every detail of the check.";
 
-const EXAMPLES: Record<"english" | "chinese", [failure: string, rule: string][]> = {
+/** The model copies the form of its examples, so each kind of rule has its own. */
+const EXAMPLES: Record<"english" | "chinese" | "conditional", [failure: string, rule: string][]> = {
   english: [
     ['Check: Weights are in grams, such as "200 g"', 'Always give weights in grams, such as "200 g".'],
     ["Check: It is the recipe alone, with no story", "Reply with the recipe alone. Do not add a story."],
-    [
-      'Check: The answer is exactly "sweet_dish"\nRequest: How do I bake a lemon cake?',
-      "When the request is about cakes or sweets, reply with only: sweet_dish",
-    ],
   ],
   chinese: [
     ["Check: 以「祝用餐愉快」結尾", "回答一定要以「祝用餐愉快」結尾。"],
     ["Check: 列出烹調時間", "回答一定要列出烹調時間。"],
+  ],
+  conditional: [
+    [
+      'Check: The answer is exactly "sweet_dish"\nRequest: How do I bake a lemon cake?',
+      "When the request is about cakes or sweets, reply with only: sweet_dish",
+    ],
+    [
+      "Check: It warns about allergies\nRequest: Can I put peanuts in the salad?",
+      "When the request mentions nuts, warn about allergies.",
+    ],
   ],
 };
 
@@ -34,7 +41,8 @@ async function ruleFor(
 ): Promise<Edit> {
   // A criterion that only some tasks have needs a rule that says when it applies.
   const request = of < surveyed ? failed[round % failed.length]?.task.task_input : undefined;
-  const examples = EXAMPLES[languageOf(search.skill.text).includes("Chinese") ? "chinese" : "english"];
+  const isChinese = languageOf(search.skill.text).includes("Chinese");
+  const examples = EXAMPLES[isChinese ? "chinese" : request ? "conditional" : "english"];
   // Plain text, because asked for JSON it writes rules that demand JSON.
   const { text } = await search.proposer({
     messages: [

@@ -5,12 +5,13 @@ import type { Scored } from "../../scoring/evaluate.ts";
 import type { Edit } from "../../skills/skill.ts";
 import { bisect, doesAsWell, suspectedGains, without } from "./attribution.ts";
 import { bundleByClaim, tasksForClaim } from "./claims.ts";
-import { type Finding, type Question, settle } from "./effect.ts";
+import { evidenceFrom, type Finding, type Question, settle } from "./effect.ts";
 import { firstDraws, type Ledger } from "./ledger.ts";
 import type { WorkingSet } from "./working-set.ts";
 
 /** The share of a bundle's gain that must remain without an edit for that edit to be a passenger. */
 const PASSENGER = 0.85;
+const RUIN = { fewestMet: 4, shareLeft: 1 / 3 };
 
 export interface Bench {
   ledger: Ledger;
@@ -72,11 +73,19 @@ async function rescueGains(bench: Bench, trial: Edit[], fresh: Edit[]): Promise<
   }
 }
 
+/** One edit can wreck the answers as a whole, and so hide the good in the others. */
+function isRuined({ ledger, panel }: Bench, before: Scored[], trial: Edit[]): boolean {
+  const criteria = before.flatMap(({ grades }) => grades.map((grade) => grade.criterion));
+  const evidence = evidenceFrom(before, ledger.scored({ edits: trial, draws: firstDraws(panel) }), criteria);
+  return evidence.without.met >= RUIN.fewestMet && evidence.with.met <= RUIN.shareLeft * evidence.without.met;
+}
+
 /** Puts all the fresh edits in one candidate, and reads each one's effect from the criteria that it claims. */
-export async function tryEdits(bench: Bench, fresh: Edit[], before: Scored[]): Promise<void> {
+export async function tryEdits(bench: Bench, fresh: Edit[]): Promise<void> {
   const { ledger, working } = bench;
   const base = working.edits;
   const trial = [...base, ...fresh];
+  const before = await survey(bench, base);
   const claims = bundleByClaim(fresh).map((bundle) => ({
     ...bundle,
     from: base,
@@ -84,6 +93,11 @@ export async function tryEdits(bench: Bench, fresh: Edit[], before: Scored[]): P
     ...tasksForClaim(bundle.criteria, before),
   }));
   const findings = await settle(ledger, claims);
+  if (fresh.length > 1 && findings.every(({ result }) => result === "none") && isRuined(bench, before, trial)) {
+    const half = Math.ceil(fresh.length / 2);
+    for (const part of [fresh.slice(0, half), fresh.slice(half)]) await tryEdits(bench, part);
+    return;
+  }
   const findingOf = (edit: Edit): Finding | undefined => findings.find(({ edits }) => edits.includes(edit));
   for (const edit of fresh) {
     const finding = findingOf(edit);
