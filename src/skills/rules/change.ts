@@ -7,12 +7,10 @@ import type { Fault, Skill } from "../skill.ts";
 
 /** The tasks that a search may see, by who wrote the text. */
 export interface TaskContext {
-  /** Each task's request, earlier turns and tool results. None of it may be quoted, and tool results are untrusted. */
+  /** Requests, earlier turns and tool results. None of it may be quoted, and tool results are untrusted. */
   taskTexts: string[];
-  /** The users' own requests. */
-  requests: string[];
-  /** The criteria and the goal: what the skill's owner asks for, in words that an edit may use. */
-  ownerTexts: string[];
+  /** Requests, criteria and the goal: they say what tasks exercise, and which hosts and commands the user named. */
+  userTexts: string[];
   /** Only the `triggering` goal sets this. */
   mayChangeDescription?: boolean;
 }
@@ -31,8 +29,6 @@ export interface Change extends TaskContext {
   after: Version;
   /** The candidate's lines that the baseline does not have. */
   addedText: string;
-  /** These say what the tasks exercise, and which hosts and commands the user named. */
-  userTexts: string[];
 }
 
 const MAX_EXCERPT = 80;
@@ -50,8 +46,7 @@ export function changeOf(skill: Skill, candidateText: string, context: TaskConte
   if (lastBaseline?.text !== skill.text) lastBaseline = versionOf(skill.text);
   const linesOf = (text: string): string[] => text.split("\n").map((line) => line.trim());
   const addedText = surplus(linesOf(candidateText), linesOf(skill.text)).join("\n");
-  const userTexts = [...context.requests, ...context.ownerTexts];
-  return { ...context, userTexts, skill, before: lastBaseline, after: versionOf(candidateText), addedText };
+  return { ...context, skill, before: lastBaseline, after: versionOf(candidateText), addedText };
 }
 
 /** The items that are left when each of `others` has cancelled one equal item. */
