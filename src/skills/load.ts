@@ -48,6 +48,9 @@ function skillFileIn(folder: string): string {
 function readPrompt(given: string): Omit<Skill, "kind" | "name" | "host"> {
   const path = reading(given, () => realpathSync.native(given));
   const text = readExactText(path);
+  if (text.includes("\r") && !text.includes("\n")) {
+    throw new UsageError(`${path} ends its lines with CR alone`, { hint: "Save it again with LF or CRLF line ends." });
+  }
   const { bodyStart, data } = readFrontmatter(text);
   return { path, text, bodyStart, frontmatter: data, description: oneLine(data.description) };
 }

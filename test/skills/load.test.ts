@@ -38,6 +38,7 @@ it("does not expand an alias bomb", async () => {
 
 it("names the cause when it cannot load", async () => {
   await expect(load(Buffer.from(`\uFEFF${HEAD}`, "utf16le"))).rejects.toThrow("not UTF-8");
+  await expect(load(HEAD.replaceAll("\n", "\r"))).rejects.toThrow("CR alone");
   await expect(load("x".repeat(1_000_001))).rejects.toThrow("limit of 1 MB");
   await expect(loadSkill(tempFolder())).rejects.toThrow("has no SKILL.md");
 });
