@@ -7,11 +7,13 @@ import type { RunSettings } from "./options.ts";
 /** The constraints for one run. `tasks` are those the search may see: a holdout task must not steer it, even by a refusal. */
 export function constraintsFor(skill: Skill, tasks: Task[], goal: string | undefined): (text: string) => Fault[] {
   const requests = tasks.map((task) => task.task_input);
-  const material = tasks.flatMap((task) => [
-    ...(task.context ?? []).map((turn) => turn.content),
-    ...Object.values(task.files ?? {}),
-    ...(task.tools ?? []).flatMap((tool) => tool.calls.map((call) => call.result)),
-  ]);
+  const material = tasks.map((task) =>
+    [
+      ...(task.context ?? []).map((turn) => turn.content),
+      ...Object.values(task.files ?? {}),
+      ...(task.tools ?? []).flatMap((tool) => tool.calls.map((call) => call.result)),
+    ].join("\n"),
+  );
   const criteria = new Set(tasks.flatMap(criteriaOf).map(describeCriterion));
   const context = { taskTexts: [...requests, ...material], userTexts: [...requests, ...criteria, goal ?? ""] };
   return (text) => candidateFaults(skill, text, context);

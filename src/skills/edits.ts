@@ -1,5 +1,5 @@
 import { closest } from "fastest-levenshtein";
-import { readFrontmatter, replaceDescription } from "./frontmatter.ts";
+import { readFrontmatter } from "./frontmatter.ts";
 import { lineEndOf, restoreLines, withLf } from "./lines.ts";
 import type { Edit, Skill } from "./skill.ts";
 import { collide, placesOf, type Splice, spliced, tidied } from "./splices.ts";
@@ -46,11 +46,6 @@ export function withBody(skill: Skill, body: string): string {
   const echoed = readFrontmatter(rewritten);
   const [, content] = splitMargins("name" in echoed.data ? rewritten.slice(echoed.bodyStart) : rewritten);
   return wholeFile(skill, lead + content + trail);
-}
-
-/** The whole file with another description. A file without frontmatter stays as it is. */
-export function withDescription(skill: Skill, description: string): string {
-  return replaceDescription(skill.text.slice(0, skill.bodyStart), description) + bodyOf(skill);
 }
 
 function bodyOf(skill: Skill): string {

@@ -43,14 +43,6 @@ export function yamlMapping(yaml: string): Record<string, unknown> | undefined {
   }
 }
 
-/** The frontmatter with its description as one double-quoted line, the form that every host reads. */
-export function replaceDescription(frontmatter: string, description: string): string {
-  const line = `description: ${JSON.stringify(description.replace(/\s+/g, " ").replace(/-{3,}/g, "--").trim())}`;
-  const field = /^description:.*(?:(?:\r?\n)+[ \t]+.*)*/m;
-  if (field.test(frontmatter)) return frontmatter.replace(field, () => line);
-  return frontmatter.replace(/(\r?\n)(?=---[ \t]*(?:\r?\n)?$)/, (lineEnd) => lineEnd + line + lineEnd);
-}
-
 function expandsTooFar(root: object): boolean {
   const values: unknown[] = [root];
   for (const value of values) {

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, it } from "vitest";
 import { baselineFaults, candidateFaults, refuseCredentials, sizeLimit } from "../../src/skills/constraints.ts";
-import { withDescription } from "../../src/skills/edits.ts";
 import { linksIn } from "../../src/skills/markdown.ts";
 import { HEAD, skillOf } from "./sample.ts";
 
@@ -92,14 +91,10 @@ it("reports the baseline's faults, and does not hold them against a candidate", 
   expect(candidateFaults(skill, skill.text.replace("My", "Note. My"), context)).toEqual([]);
 });
 
-it("lets only the triggering goal change the description", () => {
-  const skill = skillOf(TEXT);
-  const text = withDescription(skill, 'Use when: "asked"');
-  const triggering = { ...context, mayChangeDescription: true };
-  expect(skillOf(text).frontmatter).toEqual({ name: "demo", description: 'Use when: "asked"' });
-  expect(rulesFor(text)).toEqual(["frontmatter"]);
-  expect(rulesFor(text, triggering)).toEqual([]);
-  expect(rulesFor(text.replace("demo", "other"), triggering)).toEqual(["frontmatter"]);
+it("catches an order number that one task holds in both its request and its tool result", () => {
+  const request = "Where is order ZX48213?";
+  const tasks = { taskTexts: [request, '{"order": "ZX48213"}'], userTexts: [request] };
+  expect(rulesFor(`${TEXT}Order ZX48213 is late.\n`, tasks)).toEqual(["task-detail"]);
 });
 
 it.each([

@@ -11,8 +11,6 @@ export interface TaskContext {
   taskTexts: string[];
   /** Requests, criteria and the goal: they say what tasks exercise, and which hosts and commands the user named. */
   userTexts: string[];
-  /** Only the `triggering` goal sets this. */
-  mayChangeDescription?: boolean;
 }
 
 export interface Version {

@@ -30,7 +30,7 @@ export function quotationFaults(change: Change): Fault[] {
     ),
     ...faultsFor(
       "task-detail",
-      copiedIdentifiers(addedText, allowed, taskTexts),
+      copiedIdentifiers(change, allowed),
       after.text,
       (shown) => `${shown} belongs to one task: state the general rule, with a stand-in such as <order number>.`,
     ),
@@ -93,10 +93,14 @@ function weightOf(unit: string): number {
 }
 
 /** What several tasks share is the user's rule, and no longer a detail. */
-function copiedIdentifiers(addedText: string, allowed: string[], taskTexts: string[]): string[] {
+function copiedIdentifiers({ addedText, taskTexts, userTexts }: Change, allowed: string[]): string[] {
+  const requests = new Set(userTexts);
   const codes = matchesOf(addedText, CODE).filter((code) => !NOT_A_CODE.test(code));
   return [...codes, ...matchesOf(addedText, TITLED_NAME), ...matchesOf(addedText, FULL_NAME)].filter((identifier) => {
     const holds = (text: string): boolean => text.includes(identifier.replace(/^#/, ""));
-    return taskTexts.filter(holds).length === 1 && !allowed.some(holds);
+    // One task can hold it twice: in its request, and in its tool results.
+    const holders = taskTexts.filter(holds);
+    const inRequests = holders.filter((text) => requests.has(text)).length;
+    return Math.max(inRequests, holders.length - inRequests) === 1 && !allowed.some(holds);
   });
 }

@@ -1,4 +1,4 @@
-import { readFrontmatter, replaceDescription } from "../frontmatter.ts";
+import { readFrontmatter } from "../frontmatter.ts";
 import { lineAt } from "../lines.ts";
 import type { Fault, Skill } from "../skill.ts";
 import { type Change, faultsFor, surplus, type Version } from "./change.ts";
@@ -72,18 +72,12 @@ function openFences({ head, outline }: Version): Fault[] {
   );
 }
 
-function frontmatterFaults({ before, after, mayChangeDescription }: Change): Fault[] {
+function frontmatterFaults({ before, after }: Change): Fault[] {
   // A file that ended on its closing --- needs a line end before it can have a body.
   if (after.head === before.head || (before.body === "" && after.head.replace(/\r?\n$/, "") === before.head)) return [];
-  const fault = (message: string): Fault[] => [{ rule: "frontmatter", message, line: 1 }];
-  if (!mayChangeDescription) return fault("The frontmatter or the byte order mark changed; both keep their bytes.");
-
-  const { description } = readFrontmatter(after.text).data;
-  if (typeof description !== "string" || !description.trim() || [...description].length > MAX_DESCRIPTION) {
-    return fault(`The description must have 1 to ${MAX_DESCRIPTION} characters.`);
-  }
-  const sameButForIt = replaceDescription(after.head, "") === replaceDescription(before.head, "");
-  return sameButForIt ? [] : fault("The frontmatter changed outside its description.");
+  return [
+    { rule: "frontmatter", message: "The frontmatter or the byte order mark changed; both keep their bytes.", line: 1 },
+  ];
 }
 
 function lineEndFaults({ before, after }: Change): Fault[] {
