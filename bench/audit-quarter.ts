@@ -161,7 +161,7 @@ try {
     ];
     console.log(`${`${week}`.padEnd(6)}${`${sick}`.padEnd(6)}$${paid.toFixed(4)}  ${code}     ${runs.join(", ")}`);
     score(record, week);
-    review(record, week, time);
+    if (week < WEEKS) review(record, week, time);
   }
   const spent = bill.cost;
   const everything = await sampleEvolvingEverything(start + WEEKS * 7 * DAY);

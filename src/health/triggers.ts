@@ -1,7 +1,7 @@
 import { excerpt } from "../core/excerpt.ts";
 import { counted } from "../reports/format.ts";
 import { sameTopic, topicOf } from "./complaints.ts";
-import { medianSeconds } from "./figures.ts";
+import { FEWEST_USES, medianSeconds } from "./figures.ts";
 import { type Evidence, type Finding, groupsOf, largest, lastRun } from "./finding.ts";
 import { isOutageText } from "./results.ts";
 import type { Use } from "./use.ts";
@@ -19,10 +19,12 @@ function consecutiveFailures({ all, thresholds }: Evidence): Finding[] {
   return [{ trigger: "consecutive_failures", summary, uses }];
 }
 
-function slow({ recent, thresholds }: Evidence): Finding[] {
-  const median = medianSeconds(recent) ?? 0;
+function slow({ recent, all, thresholds }: Evidence): Finding[] {
+  // In a week of one or two uses a single long one would be the median, so earlier uses make up the number.
+  const latest = all.slice(-Math.max(recent.length, FEWEST_USES));
+  const median = medianSeconds(latest) ?? 0;
   if (median <= thresholds.slow) return [];
-  const uses = recent.filter(({ seconds = 0 }) => seconds > thresholds.slow);
+  const uses = latest.filter(({ seconds = 0 }) => seconds > thresholds.slow);
   const summary = `${counted(uses.length, "use")} took over ${thresholds.slow} s; the median is ${Math.round(median)} s`;
   return [{ trigger: "slow", summary, uses }];
 }

@@ -79,7 +79,7 @@ export interface FollowUpReport {
   name: string;
   path: string;
   merged_at: string;
-  /** How many of the proposal's changes the skill holds now. */
+  /** How many of the proposal's changes the skill held when the merge was noticed. */
   changes: { merged: number; proposed: number };
   before: Counts;
   after: Counts;

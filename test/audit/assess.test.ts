@@ -148,6 +148,13 @@ test("the report is private and redacted, and the notifier gets a summary withou
   expect(failed).toMatchObject({ code: 1, stderr: expect.stringContaining("exited with code 7. no route") });
 });
 
+test("the notifier hears of an audit that could not run", async () => {
+  const home = homeWith({ notes: undefined });
+  const { code } = await runCommand(home, ["--audit-all", "--key-file", "gone", "--notify-command", "cat > told.txt"]);
+  expect(code).toBe(2);
+  expect(readFileSync(join(home, "told.txt"), "utf8")).toContain("could not run: Cannot read gone");
+});
+
 test("old reports go, and other files stay", async () => {
   const home = homeWith({ notes: undefined });
   const folder = join(home, "evolution/audits");

@@ -1,4 +1,4 @@
-import { copyFileSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { worldHandler } from "../../bench/sim/roles.ts";
@@ -104,6 +104,18 @@ test("the lock holds while an audit runs; after kill -9 the next one resumes und
   expect(requests.slice(before).filter(({ system }) => system.includes("short memo"))).toEqual([]);
   expect(readdirSync(join(home, "output/memo"))).toHaveLength(1);
   expect(requests.length * 0.001).toBeLessThanOrEqual(Math.min(0.2, json.cost_usd) + 1e-9);
+});
+
+test("Ctrl-C exits 130 with no report, and the same command resumes", SLOW, async () => {
+  const { stuck, handler } = stalling((_, count) => count === 20);
+  const { audit, start, upset, home } = await library(["memo"], handler);
+  upset("memo");
+  const first = start();
+  await stuck.reached;
+  first.child.kill("SIGINT");
+  expect((await first.finished).code).toBe(130);
+  expect(existsSync(join(home, "evolution/audits"))).toBe(false);
+  expect((await audit()).json).toMatchObject({ resumed: true, evolved: [{ outcome: "improved" }] });
 });
 
 test("shards run side by side, and share the error rate", SLOW, async () => {

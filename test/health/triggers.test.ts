@@ -38,6 +38,8 @@ test.for<[string, Use[], string[], Partial<Subject>?]>([
   ["failures and then a success", [failed(4), failed(3), failed(2), use(1)], []],
   ["failures before the window", [failed(12), failed(11), failed(10)], []],
   ["failures before a merge", [failed(4), failed(3), failed(1)], [], { mergedAt: NOW - 2 * DAY }],
+  ["its only use, slow", [use(1, { seconds: 181 })], ["slow"]],
+  ["a slow use after quick weeks", [use(15, { seconds: 9 }), use(8, { seconds: 9 }), use(1, { seconds: 900 })], []],
   ["exactly 180 s", [use(1, { seconds: 180 })], []],
   ["one slow use among quick ones", [use(3, { seconds: 900 }), use(2, { seconds: 9 }), use(1, { seconds: 9 })], []],
   ["a low recorded score", [], ["low_quality"], { scored: { at: NOW - DAY, score: 0.4 } }],

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
+import { redact } from "../../core/secrets.ts";
 import { checkWritable, makePrivateFolder } from "../../core/storage.ts";
 import { type Workspace, workspaceAt } from "../../core/workspace.ts";
 import { appendEvent } from "../../memory/journal.ts";
@@ -78,8 +79,7 @@ async function auditLocked(options: AuditOptions, workspace: Workspace, folder: 
   return result;
 }
 
-/** Assesses every skill for free, evolves the few most worth it under one cap, and writes a report. No skill is written. */
-export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
+async function carryOutAudit(options: AuditOptions): Promise<AuditResult> {
   const workspace = workspaceAt(options.workspace);
   if (options.dryRun) {
     const findings = await examine(options, workspace);
@@ -89,4 +89,18 @@ export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
   const folder = join(workspace.cache, "audit");
   for (const each of [workspace.cache, folder]) await makePrivateFolder(each);
   return whileLocked(folder, options.shard, () => auditLocked(options, workspace, folder));
+}
+
+/** Assesses every skill for free, evolves the few most worth it under one cap, and writes a report. No skill is written. */
+export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
+  try {
+    return await carryOutAudit(options);
+  } catch (error) {
+    // To someone who only reads the notifications, an audit that cannot start would look like no news.
+    if (options.notifyCommand && !options.signal?.aborted) {
+      const [cause = ""] = redact(messageOf(error)).split("\n");
+      await notify(options.notifyCommand, `The audit could not run: ${cause}`, options.signal);
+    }
+    throw error;
+  }
 }

@@ -4,7 +4,7 @@ import type { Workspace } from "../../core/workspace.ts";
 import { FOLLOW_UP_MS, observeMerge } from "../../health/follow-up.ts";
 import { DAY } from "../../health/use.ts";
 import { readJournal } from "../../memory/journal.ts";
-import { proposalsFor } from "../../memory/proposals.ts";
+import { isDigestOf, proposalsFor } from "../../memory/proposals.ts";
 import type { AuditRecord, EvolutionReport, FollowUpReport, ProposalReport } from "../../reports/audit-record.ts";
 import type { Choice } from "./agenda.ts";
 import { type AuditOptions, capOf } from "./options.ts";
@@ -25,10 +25,13 @@ function followUp(
   { now, windowDays }: Survey,
   workspace: Workspace,
 ): FollowUpReport[] {
-  const latest = proposals.merges.at(-1)?.event;
-  const mergedAt = Date.parse(latest?.mergedAt ?? "");
+  const merge = proposals.merges.at(-1);
+  const undone = merge && isDigestOf(skill.text)(merge.run.baseline);
+  if (!merge || undone) return [];
+  const latest = merge.event;
+  const mergedAt = Date.parse(latest.mergedAt);
   // One more window, so that some audit reports on the whole period.
-  if (!latest || now - mergedAt > FOLLOW_UP_MS + windowDays * DAY) return [];
+  if (now - mergedAt > FOLLOW_UP_MS + windowDays * DAY) return [];
   return [
     {
       name: skill.name,
