@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { worldHandler } from "../../bench/sim/roles.ts";
 import { World } from "../../bench/sim/world.ts";
-import { edit, obedient, RULE } from "../support/project.ts";
+import { chat, SKILL, writer } from "../mining/support.ts";
+import { edit, jsonl, obedient, RULE } from "../support/project.ts";
 import type { Handler } from "../support/provider.ts";
 import { writeChat, writeFile } from "../support/usage.ts";
 import { byName, daysAgo, library, skillText } from "./library.ts";
@@ -159,12 +160,21 @@ test("without consent no conversation reaches the provider, and a worn holdout i
   expect((await audit()).json.skills[0].skipped).toContain("3 tries");
 });
 
-test("conversations are the source only when the user chose them", async () => {
-  const { audit, upset, pathOf } = await library([]);
-  writeFile(pathOf("memo"), skillText("memo"));
-  upset("memo", 4);
-  expect((await audit("--dry-run")).json.evolved[0].source).toBe("synthetic");
-  expect((await audit("--dry-run", "--eval-source", "sessiondb")).json.evolved[0].source).toBe("sessiondb");
+test("conversations are the source only when the user chose them", SLOW, async () => {
+  const [write, play] = [writer(), worldHandler(new World())];
+  const { audit, home, requests } = await library([], (request) => {
+    const fields = request.response_format?.json_schema.schema.properties;
+    return !fields || fields.c1 || fields.edits ? play(request) : write(request);
+  });
+  writeFile(join(home, ".claude/skills/daily-news/SKILL.md"), SKILL);
+  writeFile(join(home, "chats.jsonl"), jsonl(["a", "b", "c", "d"].map((id) => chat(id, "I said use zanzibar time."))));
+  const flags = ["--sessions", "chats.jsonl", "--tasks", "20"];
+  expect((await audit(...flags, "--dry-run")).json.evolved[0].source).toBe("synthetic");
+
+  const { json } = await audit(...flags, "--eval-source", "sessiondb");
+  expect(json.evolved).toMatchObject([{ source: "sessiondb", folder: expect.any(String) }]);
+  expect(JSON.stringify(requests)).toContain("zanzibar");
+  expect(readFileSync(join(home, "evolution/journal.jsonl"), "utf8")).not.toContain("zanzibar");
 });
 
 test("a merge is recorded once, and real use after it is reported", SLOW, async () => {
