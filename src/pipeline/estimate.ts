@@ -29,7 +29,7 @@ export interface TaskShape {
 type Item = Workload & { role: Role };
 
 const ANSWER_TOKENS = 350;
-const TYPICAL_ROUNDS = { edits: 3, gepa: 10 };
+const TYPICAL_ROUNDS = { edits: 4, gepa: 10 };
 /** An agent sends its own instructions and tools with every call. */
 const AGENT_PROMPT_TOKENS = 4500;
 const SHAPE_SAMPLE = 50;

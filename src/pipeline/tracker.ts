@@ -9,7 +9,6 @@ export interface RunContext {
   connection: Connection;
   signal: AbortSignal;
   emit: Emit;
-  sharedBudget?: Budget;
   skillsCompared?: number;
 }
 
@@ -31,7 +30,7 @@ export function track(
     if (event.type === "notice") notices.add(event.message);
     context.emit({ ...event, skill: skill.name });
   };
-  const budget = new Budget({ cost: settings.maxCost, calls: settings.maxCalls }, context.sharedBudget);
+  const budget = new Budget({ cost: settings.maxCost, calls: settings.maxCalls });
   const reportSpend = (): void =>
     emit({
       type: "spend",

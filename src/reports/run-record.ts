@@ -11,8 +11,9 @@ export type Verdict = (typeof VERDICTS)[number];
 export const EVAL_SOURCES = ["synthetic", "golden", "sessiondb"] as const;
 export type EvalSource = (typeof EVAL_SOURCES)[number];
 
-/** How an edit's own criteria fared on training tasks, without it and with it. */
+/** How the criteria that an edit moved fared on training tasks, without it and with it. */
 export interface Evidence {
+  criteria: string[];
   without: Tally;
   with: Tally;
   example?: { before: Scored; after: Scored };

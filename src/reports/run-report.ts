@@ -39,7 +39,7 @@ function keptEdit({ edit, evidence }: KeptEdit, index: number): string[] {
     `### Edit ${index + 1}`,
     asDiff(edit),
     `Reason: ${plain(edit.reason)}`,
-    `Evidence: on training tasks, ${plain(edit.fixes.join(", "))} passed ${share(evidence.without)} times without it, and ${share(evidence.with)} with it.`,
+    `Evidence: on training tasks, ${plain(evidence.criteria.join(", "))} passed ${share(evidence.without)} times without it, and ${share(evidence.with)} with it.`,
     ...(evidence.example ? beforeAndAfter(evidence.example.before, evidence.example.after) : []),
   ];
 }

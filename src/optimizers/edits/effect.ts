@@ -59,7 +59,7 @@ export function evidenceFrom(from: Scored[], to: Scored[], criteria: string[]): 
   const example = before
     .flatMap((was) => after.filter((is) => is.task === was.task).map((is) => ({ before: was, after: is })))
     .find((pair) => tally([pair.after], criteria).met > tally([pair.before], criteria).met);
-  return { without: tally(before, criteria), with: tally(after, criteria), ...(example && { example }) };
+  return { criteria, without: tally(before, criteria), with: tally(after, criteria), ...(example && { example }) };
 }
 
 function read(ledger: Ledger, question: Question, count: number): Finding & { settled: boolean } {

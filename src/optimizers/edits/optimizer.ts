@@ -1,7 +1,7 @@
 import { CallFailed, CapReached } from "../../core/errors.ts";
 import { meanScore } from "../../scoring/comparison.ts";
 import type { Scored } from "../../scoring/evaluate.ts";
-import { failuresIn } from "../feedback.ts";
+import { type Failure, failuresIn } from "../feedback.ts";
 import { OUT_OF_ROOM, proposerFailed, type Search, type SearchResult } from "../search.ts";
 import { Ledger } from "./ledger.ts";
 import { choosePanel } from "./panel.ts";
@@ -15,6 +15,9 @@ const ROUNDS = 6;
 const PATIENCE = 3;
 const PANEL_STEP = 16;
 const LARGEST_PANEL = 48;
+
+/** A criterion that fails once in several answers is more often chance than a gap in the skill, so it waits its turn. */
+const isHabit = ({ failed, of }: Failure): boolean => failed.length > 1 || of <= 2;
 
 /** Adds unseen training tasks to the panel, leaving room to test what they show; false when there are none to add. */
 function widenPanel(search: Search, { panel }: Bench): boolean {
@@ -46,13 +49,15 @@ export async function optimizeWithEdits(search: Search): Promise<SearchResult> {
     let idle = 0;
     while (rounds < (search.iterations ?? ROUNDS)) {
       const rollouts = await lookForFailures(search, bench);
-      const failures = failuresIn(rollouts);
-      const keptBefore = working.edits.length;
+      const all = failuresIn(rollouts);
+      const habits = all.filter(isHabit);
+      const failures = habits.length > 0 ? habits : all;
+      const keptBefore = working.edits;
       if (idle === 0)
         search.emit({
           type: "score",
           score: meanScore(rollouts) ?? 0,
-          detail: `on ${rollouts.length} training tasks, edits kept: ${keptBefore}`,
+          detail: `on ${rollouts.length} training tasks, edits kept: ${keptBefore.length}`,
         });
       if (failures.length === 0) return "every training task that it ran passed";
 
@@ -72,7 +77,8 @@ export async function optimizeWithEdits(search: Search): Promise<SearchResult> {
         return [];
       });
       await tryEdits(bench, working.screen(proposals));
-      idle = working.edits.length > keptBefore ? 0 : idle + 1;
+      idle = working.edits.some((edit) => !keptBefore.includes(edit)) ? 0 : idle + 1;
+      if (idle > 0 && habits.length === 0) return "only stray failures were left";
       if (idle === PATIENCE) return `${PATIENCE} rounds in a row brought no gain`;
     }
     return "it reached its last round";

@@ -16,7 +16,7 @@ const INSTRUCTIONS =
 const EXAMPLES: Record<"english" | "chinese" | "conditional", [failure: string, rule: string][]> = {
   english: [
     ['Check: Weights are in grams, such as "200 g"', 'Always give weights in grams, such as "200 g".'],
-    ["Check: It is the recipe alone, with no story", "Reply with the recipe alone. Do not add a story."],
+    ["Check: It is one paragraph alone, with no heading", "Reply with one paragraph alone. Do not add a heading."],
   ],
   chinese: [
     ["Check: 以「祝用餐愉快」結尾", "回答一定要以「祝用餐愉快」結尾。"],

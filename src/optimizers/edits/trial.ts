@@ -29,6 +29,12 @@ export async function survey({ ledger, panel }: Bench, edits: Edit[]): Promise<S
   return ledger.scored(order);
 }
 
+/** What one kept edit adds to the score on the whole panel. */
+async function netGainOf(bench: Bench, edit: Edit): Promise<number> {
+  const { edits } = bench.working;
+  return compareArms(await survey(bench, without(edits, [edit])), await survey(bench, edits)).interval?.gain ?? 0;
+}
+
 /** Of edits that share a gain, drops those that the gain does not need, the longest first. */
 async function dropPassengers({ ledger, working }: Bench, gain: Question, sharing: Edit[]): Promise<void> {
   let dropped: Edit[] = [];
@@ -45,13 +51,21 @@ async function dropPassengers({ ledger, working }: Bench, gain: Question, sharin
 async function dropHarm(bench: Bench, base: Edit[]): Promise<void> {
   const { ledger, working, panel } = bench;
   const current = working.edits;
-  const withAll = await survey(bench, current);
+  await survey(bench, current);
   for (const fall of await settle(ledger, suspectedGains(ledger, current, base, panel))) {
     const culprit = fall.result === "none" ? undefined : await bisect(ledger, fall);
     if (!culprit || !working.edits.includes(culprit)) continue;
-    const netGain = compareArms(await survey(bench, without(current, [culprit])), withAll).interval?.gain ?? 0;
-    if (netGain > 0) working.doubt(culprit);
+    if ((await netGainOf(bench, culprit)) > 0) working.doubt(culprit);
     else working.reject(culprit, `it made ${fall.criteria.join(", ")} fail more often`);
+  }
+}
+
+/** A later edit for the same criterion is often the earlier one said better, and then the earlier one can go. */
+async function dropSuperseded(bench: Bench, base: Edit[]): Promise<void> {
+  const { working } = bench;
+  const claimed = without(working.edits, base).flatMap((edit) => edit.fixes);
+  for (const edit of base.filter(({ fixes }) => fixes.every((id) => claimed.includes(id)))) {
+    if ((await netGainOf(bench, edit)) <= 0) working.reject(edit, "a later edit did as well without it");
   }
 }
 
@@ -67,7 +81,6 @@ async function rescueGains(bench: Bench, trial: Edit[], fresh: Edit[]): Promise<
     const credited = fresh.filter(
       (edit) => kept.includes(edit) && edit.fixes.every((id) => gain.criteria.includes(id)),
     );
-    helper.fixes = gain.criteria;
     working.keep(helper, { evidence: gain.evidence, doubtful: false });
     await dropPassengers(bench, gain, [...credited, helper]);
   }
@@ -107,5 +120,7 @@ export async function tryEdits(bench: Bench, fresh: Edit[]): Promise<void> {
   }
   for (const gain of findings) if (gain.result !== "none") await dropPassengers(bench, gain, gain.edits);
   await rescueGains(bench, trial, fresh);
-  if (working.edits.length > base.length) await dropHarm(bench, base);
+  if (working.edits.length === base.length) return;
+  await dropHarm(bench, base);
+  await dropSuperseded(bench, base);
 }
