@@ -13,7 +13,7 @@ const INSTRUCTIONS =
   "An assistant's answer failed a check. Write one rule for the assistant, so that its answers pass the check from now on. The rule is a direct order and keeps every detail of the check.";
 
 /** The model copies the form of its examples, so each kind of rule has its own. */
-const EXAMPLES: Record<"english" | "chinese" | "conditional", [failure: string, rule: string][]> = {
+const EXAMPLES: Record<"english" | "chinese" | "label", [failure: string, rule: string][]> = {
   english: [
     ['Check: Weights are in grams, such as "200 g"', 'Always give weights in grams, such as "200 g".'],
     ["Check: It is one paragraph alone, with no heading", "Reply with one paragraph alone. Do not add a heading."],
@@ -22,14 +22,14 @@ const EXAMPLES: Record<"english" | "chinese" | "conditional", [failure: string, 
     ["Check: 以「祝用餐愉快」結尾", "回答一定要以「祝用餐愉快」結尾。"],
     ["Check: 列出烹調時間", "回答一定要列出烹調時間。"],
   ],
-  conditional: [
+  label: [
     [
       'Check: The answer is exactly "sweet_dish"\nRequest: How do I bake a lemon cake?',
       "When the request is about cakes or sweets, reply with only: sweet_dish",
     ],
     [
-      "Check: It warns about allergies\nRequest: Can I put peanuts in the salad?",
-      "When the request mentions nuts, warn about allergies.",
+      'Check: The answer is exactly "oven_fault"\nRequest: My oven will not heat up.',
+      "When the request is about a broken oven, reply with only: oven_fault",
     ],
   ],
 };
@@ -42,7 +42,7 @@ async function ruleFor(
   // A criterion that only some tasks have needs a rule that says when it applies.
   const request = of < surveyed ? failed[round % failed.length]?.task.task_input : undefined;
   const isChinese = languageOf(search.skill.text).includes("Chinese");
-  const examples = EXAMPLES[isChinese ? "chinese" : request ? "conditional" : "english"];
+  const examples = EXAMPLES[isChinese ? "chinese" : request && statement.includes("is exactly") ? "label" : "english"];
   // Plain text, because asked for JSON it writes rules that demand JSON.
   const { text } = await search.proposer({
     messages: [
