@@ -25,6 +25,15 @@ test("three copies of one skill are found", () => {
   ]);
 });
 
+test("many copies are found, beside a template and apart from one another's", () => {
+  const copies = (seed: string, count: number) =>
+    Array.from({ length: count }, (_, index) => `${prose(seed, 100)} version ${index}`);
+  const found = pairs([...copies("one", 6), ...copies("other", 5), ...templated(8, 0.9)]);
+  expect(found).toHaveLength(15 + 10);
+  expect(found.filter(([first, second]) => first < 6 !== second < 6 || second > 10)).toEqual([]);
+  expect(new Set(pairs(copies("one", 200)).flat()).size).toBe(200);
+});
+
 test("Chinese needs no spaces", () => {
   const text = "每天早上抓取三個新聞網站的頭條，挑出最重要的五則，用繁體中文寫成摘要，每則附上來源連結。";
   expect(

@@ -4,8 +4,10 @@ import manifest from "../../../package.json" with { type: "json" };
 import { digest } from "../../core/hash.ts";
 import { findCredentials } from "../../core/secrets.ts";
 import { makePrivateFolder, saveFile } from "../../core/storage.ts";
+import { groupsOf } from "../../health/finding.ts";
 import { type Overlap, overlaps } from "../../health/overlap.ts";
 import { readCached } from "../../models/loose-json.ts";
+import { someOf } from "../../reports/audit-summary.ts";
 import { percent } from "../../reports/format.ts";
 import { baselineFaults } from "../../skills/constraints.ts";
 import { missingReferences } from "../../skills/files.ts";
@@ -14,7 +16,9 @@ import type { Skill } from "../../skills/skill.ts";
 
 const textChecks = z.object({
   faults: z.array(z.string()),
-  mentions: z.array(z.object({ path: z.string(), line: z.string(), anchored: z.boolean() })),
+  mentions: z.array(
+    z.object({ path: z.string(), line: z.string(), anchored: z.boolean(), inCommand: z.boolean().optional() }),
+  ),
 });
 
 /** What follows from the skills' text alone. Parsing a library takes longer than all the rest of a warm audit. */
@@ -43,18 +47,19 @@ function checkText(skill: Skill): z.infer<typeof textChecks> {
 
 /** A skill installed for two hosts is no duplicate: neither host sees both. */
 function twinsAmong(skills: Skill[], pairs: Overlap[]): BySkill {
-  const twins: BySkill = new Map();
-  const note = ({ name, path }: Skill, twin: Skill, share: number): void => {
-    const summary = `${percent(share)} of its wording is shared with ${twin.name === name ? twin.path : twin.name}`;
-    twins.set(path, [...(twins.get(path) ?? []), summary]);
-  };
-  for (const { first, second, share } of pairs) {
+  const sides = pairs.flatMap(({ first, second, share }) => {
     const [one, other] = [skills[first], skills[second]];
-    if (!one || !other || (one.host !== other.host && one.host !== "other" && other.host !== "other")) continue;
-    note(one, other, share);
-    note(other, one, share);
-  }
-  return twins;
+    if (!one || !other || (one.host !== other.host && one.host !== "other" && other.host !== "other")) return [];
+    const side = ({ name, path }: Skill, twin: Skill): { path: string; twin: string } => ({
+      path,
+      twin: `${twin.name === name ? twin.path : twin.name} (${percent(share)})`,
+    });
+    return [side(one, other), side(other, one)];
+  });
+  const bySkill = [...groupsOf(sides, ({ path }) => path)];
+  return new Map(
+    bySkill.map(([path, own]) => [path, [`it shares its wording with ${someOf(own.map(({ twin }) => twin))}`]]),
+  );
 }
 
 async function save(path: string, checks: z.infer<typeof savedChecks>): Promise<void> {
@@ -89,7 +94,8 @@ export async function checkLibrary(
   const key = digest(keys, leastOverlap);
   if (saved?.key === key) return { faults, twins: twinsAmong(skills, saved.overlaps) };
   const pairs = overlaps(
-    skills.map((skill) => `${skill.description}\n${bodyOf(skill)}`),
+    // The title is left out: it is the first thing that a copy is given anew.
+    skills.map((skill) => `${skill.description}\n${bodyOf(skill).replace(/^\s*# .*/, "")}`),
     leastOverlap,
   );
   await save(path, { key, texts, overlaps: pairs });
