@@ -93,6 +93,7 @@ function review({ proposals }: AuditRecord, week: number, time: number) {
 
 const tally = {
   flagged: 0,
+  isolated: 0,
   rightly: 0,
   runs: 0,
   needless: 0,
@@ -105,8 +106,13 @@ const tally = {
 const [found, observed] = [new Set<Member>(), new Map<string, string>()];
 
 function score(record: AuditRecord, week: number) {
-  for (const { name, triggers } of record.skills.filter(({ triggers }) => triggers.length > 0)) {
+  for (const { name, triggers, status } of record.skills.filter(({ triggers }) => triggers.length > 0)) {
     const member = members.find((each) => each.name === name);
+    // Well skills do have a 400 s turn now and then. The audit shows it without calling the skill sick.
+    if (status !== "sick" && triggers.join() === "slow") {
+      tally.isolated++;
+      continue;
+    }
     tally.flagged++;
     if (!isTroubled(member, week)) console.log(`      false alarm: ${name} (${triggers})`);
     else tally.rightly++;
@@ -170,7 +176,7 @@ try {
   const fell = [...observed.values()].filter((observation) => observation === "fell").length;
   console.log(`
 Recall       ${found.size} of ${planted.length} planted troubles${missed.length > 0 ? `; missed ${missed.join(", ")}` : ""}
-Precision    ${tally.rightly} of ${tally.flagged} weekly flags were on a troubled skill
+Precision    ${tally.rightly} of ${tally.flagged} weekly flags were on a troubled skill, not counting ${tally.isolated} notes of an isolated slow use
 Runs         ${tally.runs}, of which ${tally.needless} on a skill that called for no edit
 False wins   ${tally.falseWins} of ${tally.wins} wins; ${tally.hopelessRuns} runs were on skills that no edit could help
 Follow-up    ${observed.size} of ${members.filter(({ mergedAt }) => mergedAt).length} merges noticed; trouble fell after ${fell}

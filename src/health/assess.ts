@@ -59,7 +59,7 @@ function disuse({ uses, recordsStart }: Subject, { now }: Period, days: number):
 }
 
 function statusOf({ effective_rate }: HealthFigures, findings: Finding[]): HealthStatus {
-  if (findings.some(({ trigger }) => !ADVICE.includes(trigger))) return "sick";
+  if (findings.some(({ trigger, isolated }) => !isolated && !ADVICE.includes(trigger))) return "sick";
   if (effective_rate === null) return "unknown";
   return effective_rate < WELL_ENOUGH || findings.length > 0 ? "watch" : "healthy";
 }

@@ -13,7 +13,7 @@ export function medianSeconds(uses: Use[]): number | null {
 }
 
 /** A tool failed, and the agent got there another way. */
-const fellBack = (use: Use): boolean => use.outcome === "completed" && use.tools.some(({ error }) => error);
+export const fellBack = (use: Use): boolean => use.outcome === "completed" && use.tools.some(({ error }) => error);
 
 export function figuresOf(uses: Use[]): HealthFigures {
   const judged = uses.filter(isJudged);

@@ -11,6 +11,8 @@ export interface Finding {
   uses: Use[];
   /** For a dead source: the link, as the skill spells it. */
   link?: string;
+  /** It may be chance, so it is reported, and neither makes the skill sick nor is paid for. */
+  isolated?: boolean;
 }
 
 /** What the triggers on use look at. */

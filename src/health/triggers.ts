@@ -9,6 +9,7 @@ import type { Use } from "./use.ts";
 const CORRECTIONS_COMPARED = 100;
 /** Corrections in different words also count, once there are more of them and they hit this share of uses. */
 const OFTEN_CORRECTED = 0.5;
+const OFTEN_SLOW = 1 / 3;
 
 const quoted = (text = ""): string => `"${excerpt(text.replace(/\s+/g, " "), 140)}"`;
 
@@ -20,13 +21,13 @@ function consecutiveFailures({ all, thresholds }: Evidence): Finding[] {
 }
 
 function slow({ recent, all, thresholds }: Evidence): Finding[] {
+  const uses = recent.filter(({ seconds = 0 }) => seconds > thresholds.slow);
+  if (uses.length === 0) return [];
   // In a week of one or two uses a single long one would be the median, so earlier uses make up the number.
-  const latest = all.slice(-Math.max(recent.length, FEWEST_USES));
-  const median = medianSeconds(latest) ?? 0;
-  if (median <= thresholds.slow) return [];
-  const uses = latest.filter(({ seconds = 0 }) => seconds > thresholds.slow);
-  const summary = `${counted(uses.length, "use")} took over ${thresholds.slow} s; the median is ${Math.round(median)} s`;
-  return [{ trigger: "slow", summary, uses }];
+  const median = medianSeconds(all.slice(-Math.max(recent.length, FEWEST_USES))) ?? 0;
+  const usual = median > thresholds.slow || (uses.length > 1 && uses.length >= OFTEN_SLOW * recent.length);
+  const summary = `${uses.length} of ${counted(recent.length, "use")} took over ${thresholds.slow} s; the median is ${Math.round(median)} s`;
+  return [{ trigger: "slow", summary, uses, isolated: !usual }];
 }
 
 function flawedResults({ recent }: Evidence): Finding[] {

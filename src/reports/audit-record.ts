@@ -72,7 +72,7 @@ export interface ProposalReport {
   folder: string;
 }
 
-export type Counts = Pick<HealthFigures, "uses" | "failures" | "corrections">;
+export type Counts = Pick<HealthFigures, "uses" | "failures" | "corrections"> & { fallbacks: number; slow: number };
 
 /** What real use showed around a merge. It is an observation: much else changes from one week to the next. */
 export interface FollowUpReport {

@@ -38,6 +38,11 @@ function assess({ skills, evolved }: AuditRecord, label: Label): string[] {
     chosen(b) - chosen(a) || b.failures + b.corrections - a.failures - a.corrections;
   const sick = skills.filter(({ status }) => status === "sick").sort(worstFirst);
   const watched = skills.filter(({ status }) => status === "watch").map(label);
+  // The list of unused skills, further down, says all that there is to say of them.
+  const noted = skills.filter(
+    ({ status, triggers }) => status !== "sick" && triggers.some((name) => name !== "unused"),
+  );
+  const unknown = skills.some(({ status }) => status === "unknown") ? " Unknown means too few uses to tell." : "";
   const rate = (share: number | null): string => (share === null ? "unknown" : percent(share));
   const row = (skill: SkillReport): string[] => [
     label(skill),
@@ -55,9 +60,9 @@ function assess({ skills, evolved }: AuditRecord, label: Label): string[] {
   const header = ["Skill", "Uses", "Completion", "Effective", "Fallback", "Time", "Corrections", "Tokens", "Trend"];
   const used = sick.filter(({ uses }) => uses > 0).slice(0, ROWS_SHOWN);
   return section("## Assess", [
-    statusCounts(skills),
+    statusCounts(skills) + unknown,
     used.length > 0 ? table(header, used.map(row)) : "",
-    firstOf(sick.map(why)),
+    firstOf([...sick, ...noted].map(why)),
     watched.length > 0 ? `To watch: ${someOf(watched)}.` : "",
   ]);
 }
@@ -74,9 +79,11 @@ function evolve(record: AuditRecord, label: Label): string[] {
     money(assess_only ? each.estimate_usd : each.cost_usd),
     money(each.cap_usd),
   ];
-  const remarks = evolved.flatMap((each) =>
-    [...each.notes, ...(each.error ? [`Failed: ${each.error}`] : [])].map((note) => `${label(each)}: ${plain(note)}`),
-  );
+  // One item a skill, so that no skill's notes push another's failure off the page.
+  const remarks = evolved.flatMap((each) => {
+    const notes = [...(each.error ? [`Failed: ${each.error}`] : []), ...each.notes];
+    return notes.length > 0 ? `${label(each)}: ${plain(notes.join(" "))}` : [];
+  });
   const header = [
     "Skill",
     "Goal",

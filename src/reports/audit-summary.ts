@@ -43,8 +43,12 @@ export function scoreChange({
 export function observationInWords(followUp: FollowUpReport): string {
   const { changes, before, after, observation, corrections_not_recurred: gone } = followUp;
   const part = changes.merged < changes.proposed ? ` in part (${changes.merged} of ${changes.proposed} changes)` : "";
-  const tally = ({ uses, failures, corrections }: Counts): string =>
-    `${counted(failures, "failure")} and ${counted(corrections, "correction")} in ${counted(uses, "use")}`;
+  const tally = ({ uses, failures, corrections, fallbacks, slow }: Counts): string =>
+    `${[
+      counted(failures, "failure"),
+      ...(before.fallbacks + after.fallbacks > 0 ? [counted(fallbacks, "fallback")] : []),
+      ...(before.slow + after.slow > 0 ? [counted(slow, "slow use")] : []),
+    ].join(", ")} and ${counted(corrections, "correction")} in ${counted(uses, "use")}`;
   const seen = {
     too_few_uses: "Too few uses to tell",
     fell: "Trouble fell",

@@ -127,6 +127,15 @@ test("a file deleted since the last audit is noticed, though the skill's text is
   expect((await dryRun(home)).json.skills[0].triggers).toEqual(["invalid"]);
 });
 
+test("a cached skill is judged as a fresh one, and the report names a skill's twin", async () => {
+  const home = homeWith({ debug: "```bash\npython scripts/repro.py\n```", receipts: TWIN, expenses: TWIN });
+  for (const _ of ["fresh", "cached"]) {
+    const { json } = await dryRun(home);
+    expect(byName(json.skills, "triggers").debug).toEqual([]);
+    expect(readFileSync(json.report, "utf8")).toContain("it shares its wording with receipts");
+  }
+});
+
 test("the report is private and redacted, and the notifier gets a summary without evidence", async () => {
   const name = "$(touch hacked)";
   const home = homeWith({ [name]: undefined });

@@ -39,9 +39,12 @@ test.for<[string, Use[], string[], Partial<Subject>?]>([
   ["failures before the window", [failed(12), failed(11), failed(10)], []],
   ["failures before a merge", [failed(4), failed(3), failed(1)], [], { mergedAt: NOW - 2 * DAY }],
   ["its only use, slow", [use(1, { seconds: 181 })], ["slow"]],
-  ["a slow use after quick weeks", [use(15, { seconds: 9 }), use(8, { seconds: 9 }), use(1, { seconds: 900 })], []],
+  [
+    "a slow use after quick weeks",
+    [use(15, { seconds: 9 }), use(8, { seconds: 9 }), use(1, { seconds: 900 })],
+    ["slow"],
+  ],
   ["exactly 180 s", [use(1, { seconds: 180 })], []],
-  ["one slow use among quick ones", [use(3, { seconds: 900 }), use(2, { seconds: 9 }), use(1, { seconds: 9 })], []],
   ["a low recorded score", [], ["low_quality"], { scored: { at: NOW - DAY, score: 0.4 } }],
   ["an old low score", [], [], { scored: { at: NOW - 9 * DAY, score: 0.4 } }],
   [
@@ -74,6 +77,17 @@ test.for<[string, Use[], string[], Partial<Subject>?]>([
   ["never used, in a month of records", [], ["unused"], { recordsStart: NOW - 29 * DAY }],
 ])("%s", ([, uses, triggers, more]) => {
   expect(health(uses, more).findings.map(({ trigger }) => trigger)).toEqual(triggers);
+});
+
+test.for<[number[], string]>([
+  [[900, 9, 9], "watch"],
+  [[9, 9, 9, 900, 900], "sick"],
+  [[9, 9, 9, 9, 9, 900, 900], "watch"],
+])("uses of %j seconds: %s", ([times, status]) => {
+  expect(health(times.map((seconds) => use(1, { seconds })))).toMatchObject({
+    status,
+    findings: [{ trigger: "slow" }],
+  });
 });
 
 test("rates leave out outages, and a poor rate is never healthy", () => {

@@ -22,7 +22,7 @@ export function plannedEvolution(choice: Choice, options: AuditOptions): Evoluti
 
 function followUp(
   { skill, uses, proposals }: Case,
-  { now, windowDays }: Survey,
+  { now, windowDays, thresholds }: Survey,
   workspace: Workspace,
 ): FollowUpReport[] {
   const merge = proposals.merges.at(-1);
@@ -38,7 +38,7 @@ function followUp(
       path: skill.path,
       merged_at: latest.mergedAt,
       changes: { merged: latest.merged, proposed: latest.proposed },
-      ...observeMerge(uses, mergedAt, now),
+      ...observeMerge(uses, mergedAt, now, thresholds.slow),
       baseline: join(workspace.root, latest.folder, "baseline.md"),
     },
   ];

@@ -3,11 +3,13 @@ import { digest } from "../../core/hash.ts";
 import { workspaceAt } from "../../core/workspace.ts";
 import { loadGolden, ownTasks } from "../../datasets/golden.ts";
 import { datasetFolder } from "../../datasets/store.ts";
+import { curable } from "../../health/worth.ts";
 import { candidatesJudged } from "../../memory/history.ts";
 import type { EvalSource } from "../../reports/run-record.ts";
 import { isInside } from "../../skills/paths.ts";
 import type { EvolveOptions } from "../options.ts";
 import { type Plan, planFor } from "../plan.ts";
+import { withGoalCriteria } from "./goal-criteria.ts";
 import type { Case } from "./survey.ts";
 
 /** A holdout that has judged this many candidates gets new tasks. */
@@ -53,15 +55,17 @@ export async function planSkill(sick: Case, options: EvolveOptions): Promise<Pla
   if (options.evalSource === "sessiondb" && sources[0] === "synthetic") {
     notices.push("No conversations can be tied to this skill alone, so its tasks are synthetic.");
   }
+  const planWith = async (source: EvalSource): Promise<Plan> => {
+    const plan = await withGoalCriteria(await planOn(sick, source, options), curable(sick.health.findings));
+    return { ...plan, notices: [...notices, ...plan.notices] };
+  };
   for (const source of sources.slice(0, -1)) {
     try {
-      const plan = await planOn(sick, source, options);
-      return { ...plan, notices: [...notices, ...plan.notices] };
+      return await planWith(source);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       notices.push(`The ${source} tasks were passed over: ${messageOf(error)}`);
     }
   }
-  const plan = await planOn(sick, sources.at(-1) ?? "synthetic", options);
-  return { ...plan, notices: [...notices, ...plan.notices] };
+  return planWith(sources.at(-1) ?? "synthetic");
 }

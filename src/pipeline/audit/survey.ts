@@ -6,7 +6,7 @@ import type { Workspace } from "../../core/workspace.ts";
 import { assess, type Health, type Subject } from "../../health/assess.ts";
 import { type Named, recordsStart, usesBySkill } from "../../health/attribution.ts";
 import { groupsOf } from "../../health/finding.ts";
-import { THRESHOLDS } from "../../health/thresholds.ts";
+import { THRESHOLDS, type Thresholds } from "../../health/thresholds.ts";
 import { between, DAY, type Use } from "../../health/use.ts";
 import { readJournal } from "../../memory/journal.ts";
 import type { JournalEvent, RunEvent } from "../../memory/journal-events.ts";
@@ -32,6 +32,7 @@ export interface Case {
 export interface Survey {
   now: number;
   windowDays: number;
+  thresholds: Thresholds;
   journal: JournalEvent[];
   cases: Case[];
   unreadable: SkillReport[];
@@ -132,6 +133,7 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
   return {
     now,
     windowDays: since / DAY,
+    thresholds,
     journal,
     cases,
     unreadable,
