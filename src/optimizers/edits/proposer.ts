@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { excerpt } from "../../core/excerpt.ts";
+import { fieldsOf, textOf } from "../../models/loose-json.ts";
 import { ask } from "../../models/program.ts";
 import type { RejectedEdit } from "../../reports/run-record.ts";
 import { sizeLimit } from "../../skills/constraints.ts";
@@ -16,9 +17,24 @@ ${WRITING_RULES}`;
 
 const REJECTIONS_SHOWN = 12;
 
-const reply = z.object({
-  edits: z.array(z.object({ find: z.string(), replace: z.string(), fixes: z.array(z.string()), reason: z.string() })),
-});
+const wholeEdit = z.object({ find: z.string(), replace: z.string(), fixes: z.array(z.string()), reason: z.string() });
+
+/** Only `replace` cannot be done without: taking its absence for "" would delete text. */
+function filledIn(edit: unknown): unknown {
+  const { find, replace, fixes, reason } = fieldsOf(edit);
+  return { find: find ?? "", replace, fixes: [fixes ?? []].flat().map(String), reason: textOf(reason) };
+}
+
+/** One malformed edit does not cost the good ones. With no good one, the model is shown what was wrong. */
+function readable(edits: unknown): unknown {
+  if (!Array.isArray(edits)) return edits;
+  const filled = edits.map(filledIn);
+  const whole = filled.filter((edit) => wholeEdit.safeParse(edit).success);
+  return whole.length > 0 ? whole : filled;
+}
+
+/** Every field is asked for, and a server that enforces the schema sends them all. */
+const reply = z.object({ edits: z.preprocess(readable, z.array(wholeEdit)) });
 
 function describeRejection({ edit, why }: RejectedEdit): string {
   return `- ${JSON.stringify(excerpt(edit.replace || `(remove) ${edit.find}`, 200))}: ${why}`;
