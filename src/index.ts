@@ -1,8 +1,17 @@
+import { runPlan } from "./pipeline/evolve.ts";
+import type { EvolveOptions } from "./pipeline/options.ts";
+import { planEvolve } from "./pipeline/plan.ts";
+import type { RunResult } from "./pipeline/result.ts";
+
 export { CapReached, EvolveError, ProviderError, UsageError } from "./core/errors.ts";
 export type { EvolveEvent } from "./core/events.ts";
 export { type AuditResult, audit } from "./pipeline/audit/audit.ts";
 export type { AuditOptions } from "./pipeline/audit/options.ts";
-export { evolve } from "./pipeline/evolve.ts";
 export type { EvolveOptions } from "./pipeline/options.ts";
 export type { RunResult } from "./pipeline/result.ts";
 export type { Verdict } from "./reports/run-record.ts";
+
+/** Evolves one skill and writes a run folder. The skill itself is never written. */
+export async function evolve(options: EvolveOptions): Promise<RunResult> {
+  return runPlan(await planEvolve(options));
+}

@@ -62,6 +62,16 @@ test("the built command and library work with only SQLite beside them", () => {
   expect(statSync(join(installed, manifest.exports["."].types)).size).toBeGreaterThan(0);
 });
 
+test("the library's types need no other package", () => {
+  const consumer = tempFolder({
+    "node_modules/evolve-skill/package.json": read("package.json"),
+    "main.mts": 'import { evolve } from "evolve-skill"; export const verdict: string = (await evolve({})).verdict;',
+  });
+  cpSync(join(project, "dist/types"), join(consumer, "node_modules/evolve-skill/dist/types"), { recursive: true });
+  const tsc = join(project, "node_modules/typescript/bin/tsc");
+  expect(run(`node "${tsc}" --noEmit --strict --module nodenext main.mts`, consumer)).toBe("");
+});
+
 test("the bundle ships the licences of what it holds", () => {
   expect(read("dist/THIRD-PARTY-LICENSES.txt")).toMatch(/^@ax-llm\/ax [^=]*Apache License/m);
 });

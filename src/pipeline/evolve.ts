@@ -2,8 +2,8 @@ import { checkWritable } from "../core/storage.ts";
 import type { Workspace } from "../core/workspace.ts";
 import type { Role } from "../models/chat.ts";
 import { connect } from "../models/connect.ts";
-import type { EvolveOptions, SharedOptions } from "./options.ts";
-import { type Plan, planEvolve } from "./plan.ts";
+import type { SharedOptions } from "./options.ts";
+import type { Plan } from "./plan.ts";
 import { rolesIn } from "./prepare.ts";
 import type { RunResult } from "./result.ts";
 import { carryOut } from "./run.ts";
@@ -28,9 +28,4 @@ export async function withConnection<T>(
 
 export function runPlan(plan: Plan): Promise<RunResult> {
   return withConnection(plan.settings, plan.workspace, rolesIn(plan), (context) => carryOut(plan, context));
-}
-
-/** Evolves one skill and writes a run folder. The skill itself is never written. */
-export async function evolve(options: EvolveOptions): Promise<RunResult> {
-  return runPlan(await planEvolve(options));
 }
