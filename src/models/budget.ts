@@ -30,6 +30,7 @@ export class Budget {
   readonly cap: Cap;
   #used: Usage = NO_USAGE;
   #paid: Usage = NO_USAGE;
+  readonly #consumed: Cap = { cost: 0, calls: 0 };
   /** What counts against the cap: the replies used, and failed requests that could be billed. */
   readonly #charged: Cap = { cost: 0, calls: 0 };
   readonly #reserved: Cap = { cost: 0, calls: 0 };
@@ -47,6 +48,11 @@ export class Budget {
   /** Every distinct reply consumed, cached or not, so that a repeated run takes the same decisions. */
   get used(): Usage {
     return this.#used;
+  }
+
+  /** As much of the cap as `used` takes up. Unlike it, one reply with no price does not hide the cost of the others. */
+  get consumed(): Cap {
+    return { ...this.#consumed };
   }
 
   /** What this process really sent. */
@@ -83,8 +89,10 @@ export class Budget {
   }
 
   #use(key: string, usage: Usage): void {
-    if (!this.#replies.has(key)) this.#used = addUsage(this.#used, usage);
+    if (this.#replies.has(key)) return;
     this.#replies.add(key);
+    this.#used = addUsage(this.#used, usage);
+    shift(this.#consumed, { cost: usage.cost ?? 0, calls: usage.calls }, 1);
   }
 
   async #hold(affected: () => Budget[], need: Cap): Promise<() => void> {

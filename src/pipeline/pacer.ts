@@ -29,7 +29,7 @@ export class Pacer {
     const count = this.rollouts.length;
     const each =
       count === 0 ? guess : { calls: this.spent.calls / count, cost: (COST_MARGIN * this.spent.cost) / count };
-    return affordableAnswers(budget.cap, budget.used, each);
+    return affordableAnswers(budget.cap, budget.consumed, each);
   }
 
   /** The answers that the search can afford once the holdout's are set aside. */
@@ -41,7 +41,7 @@ export class Pacer {
   async evaluateForSearch(attempts: Attempt[]): Promise<Rollout[]> {
     if (attempts.length > this.searchRoom()) throw new CapReached("The rest of the cap is reserved for the holdout.");
     const { budget, evaluate } = this.terms;
-    const before = { ...budget.used };
+    const before = budget.consumed;
     const rollouts = await evaluate(attempts);
     // Only new replies are counted, so only new attempts are.
     const fresh = attempts.flatMap((attempt, index) => {
@@ -53,8 +53,8 @@ export class Pacer {
       return rollout && !seen ? [{ attempt, rollout }] : [];
     });
     this.rollouts.push(...fresh);
-    this.spent.calls += budget.used.calls - before.calls;
-    this.spent.cost += (budget.used.cost ?? 0) - (before.cost ?? 0);
+    this.spent.calls += budget.consumed.calls - before.calls;
+    this.spent.cost += budget.consumed.cost - before.cost;
     refuseIfNothingScored(this.rollouts.map(({ rollout }) => rollout));
     return rollouts;
   }

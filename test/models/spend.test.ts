@@ -53,14 +53,15 @@ test("the call cap counts failed requests that could be billed", async () => {
 });
 
 test.each([
-  ["listed", [{ id: "m", pricing: { prompt: "0", completion: "0.0001" } }], undefined],
-  ["only reported", undefined, 0.01],
-])("the cost cap holds with calls in flight when the price is %s", async (_, models, cost) => {
+  ["listed", [{ id: "m", pricing: { prompt: "0", completion: "0.0001" } }], undefined, 5],
+  // With no rate a token, twice the dearest call is reserved.
+  ["only reported", undefined, 0.01, 4],
+])("the cost cap holds with calls in flight when the price is %s", async (_, models, cost, calls) => {
   const reply = { text: "ok", cost, usage: { prompt_tokens: 2, completion_tokens: 100 } };
   const { model, requests, budget } = await serve(() => reply, { cap: { cost: 0.055 }, models });
   await expect(Promise.all(chats(40).map(model))).rejects.toBeInstanceOf(CapReached);
-  expect(requests).toHaveLength(5);
-  expect(budget.paid.cost).toBeCloseTo(0.05);
+  expect(requests).toHaveLength(calls);
+  expect(budget.paid.cost).toBeCloseTo(0.01 * calls);
 });
 
 test("a repeat sends nothing, uses the same, and stops at the same cap", async () => {

@@ -20,6 +20,7 @@ export class Meter {
   readonly #price: Price | null;
   #totalCost = 0;
   #totalWeight = 0;
+  #pricedCalls = 0;
   #dearestCall = 0;
   #cheapestCall = Number.POSITIVE_INFINITY;
 
@@ -41,7 +42,9 @@ export class Meter {
   usageOf(request: ChatRequest, reported: Reported, output: string): Usage {
     const promptTokens = reported.promptTokens || estimateTokens(promptText(request));
     const completionTokens = reported.completionTokens || estimateTokens(output);
-    const cost = reported.cost ?? this.#priced(promptTokens, completionTokens);
+    // A server that reports a cost for only some replies has not given the others away.
+    const usual = this.#pricedCalls > 0 ? Number((this.#totalCost / this.#pricedCalls).toPrecision(9)) : null;
+    const cost = reported.cost ?? this.#priced(promptTokens, completionTokens) ?? usual;
     return { calls: 1, promptTokens, completionTokens, cost };
   }
 
@@ -51,6 +54,7 @@ export class Meter {
     const output = Math.max(usage.completionTokens, estimateTokens(text));
     this.#totalWeight += estimateTokens(promptText(request)) + OUTPUT_WEIGHT * output;
     this.#totalCost += usage.cost;
+    this.#pricedCalls++;
     this.#dearestCall = Math.max(this.#dearestCall, usage.cost);
     this.#cheapestCall = Math.min(this.#cheapestCall, usage.cost);
   }
