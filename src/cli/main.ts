@@ -13,6 +13,7 @@ import { modelFlags, optimizerFlags, targetFlags, taskFlags } from "./run-flags.
 import { scheduleCommand } from "./schedule.ts";
 import { sessionsCommand } from "./sessions.ts";
 import { statusCommand } from "./status.ts";
+import { ignoreClosedPipes } from "./terminal.ts";
 
 const EXAMPLES = `
 Examples:
@@ -79,6 +80,7 @@ for (const command of [datasetCommand(), sessionsCommand(), statusCommand(), sch
   program.addCommand(command.copyInheritedSettings(program));
 }
 
+ignoreClosedPipes();
 try {
   await program.parseAsync();
 } catch (error) {

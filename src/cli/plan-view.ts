@@ -4,20 +4,24 @@ import { shapeOf } from "../pipeline/estimate.ts";
 import type { Plan } from "../pipeline/plan.ts";
 import { counted, dollars, score } from "../reports/format.ts";
 
+const roughDollars = (cost: number): string => (cost > 0 && cost < 0.01 ? "$0.01 or less" : `$${cost.toFixed(2)}`);
+
 export function planLines(plan: Plan): string[] {
   const { skill, settings, models, tasks, estimate } = plan;
   const { train, val, holdout } = sizesOf(tasks);
   const judge = shapeOf(tasks).judgedCriteria > 0 ? models.judge : "code checks";
-  const cost = estimate.cost === null ? "price unknown" : `about ${dollars(estimate.cost)}`;
-  const cap = `${dollars(settings.maxCost)} and ${counted(settings.maxCalls, "call")}`;
+  const cost = estimate.cost === null ? "price unknown" : `about ${roughDollars(estimate.cost)}`;
+  const cap = `${dollars(settings.maxCost)}${estimate.cost === null ? " (if the server reports costs)" : ""} and ${counted(settings.maxCalls, "call")}`;
   return [
     `Skill     ${skill.name} (${skill.path}, about ${counted(estimateTokens(skill.text), "token")})`,
     `Tasks     ${settings.evalSource}: ${train} train, ${val} val, ${holdout} holdout, ${"splits" in tasks ? "from" : "to be written to"} ${tasks.path}`,
     ...(plan.detectableGain === null
       ? []
-      : [`Holdout   should detect a true gain of ${score(plan.detectableGain)} or more`]),
+      : [
+          `Holdout   should detect a true gain of ${score(plan.detectableGain)} or more${estimate.overCap ? ", with a higher cap" : ""}`,
+        ]),
     `Models    ${models.optimizer} proposes (${settings.optimizer}), ${models.eval} answers, graded by ${judge}`,
-    `Estimate  ${cost}, ${counted(estimate.calls, "call")}, ${counted(estimate.tokens, "token")}`,
+    `Estimate  ${cost}, about ${counted(estimate.calls, "call")} and ${counted(estimate.tokens, "token")}`,
     `Cap       ${cap}${estimate.overCap ? "; the estimate is over the cap, so the run will shrink to fit" : ""}`,
     ...plan.baselineFaults.map(({ message, line }) => `Fault     ${line ? `line ${line}: ` : ""}${message}`),
     ...plan.notices.map((notice) => `Notice    ${notice}`),

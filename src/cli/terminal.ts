@@ -13,3 +13,12 @@ export function printJson(value: unknown): void {
 export function printNote(text: string): void {
   process.stderr.write(`${inert(text)}\n`);
 }
+
+/** A reader such as `head` may leave early, which must not end a run that is being paid for. */
+export function ignoreClosedPipes(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE") throw error;
+    });
+  }
+}

@@ -18,15 +18,20 @@ export function pinnedTasks(runs: RunEvent[]): Map<string, SplitName> {
   );
 }
 
-/** How many different runs have had a candidate judged by much the same holdout. */
-export function candidatesJudged(runs: RunEvent[], holdout: Task[]): number {
+/** The same file under the same seed and model gets the same answers, so it is no further chance at a win. */
+const TRIAL = ["baseline", "evolved", "seed", "evalModel"] as const;
+export type Trial = Partial<Pick<RunEvent, (typeof TRIAL)[number]>>;
+
+/** How many different candidates much the same holdout has judged; with `trial`, before it first judged that one. */
+export function candidatesJudged(runs: RunEvent[], holdout: Task[], trial?: Trial): number {
   const current = new Set(holdout.map(fingerprint));
   const sharing = runs.filter(({ tasks }) => {
     const shared = tasks.holdout.filter((task) => current.has(task)).length;
     return shared > 0 && shared >= Math.min(current.size, tasks.holdout.length) / 2;
   });
-  // The same file under the same seed and model gets the same answers, so it is no further chance at a win.
-  return new Set(sharing.map((run) => digest(run.baseline, run.evolved, run.seed, run.evalModel))).size;
+  const first = sharing.findIndex((run) => trial && TRIAL.every((key) => (trial[key] ?? run[key]) === run[key]));
+  const earlier = first < 0 ? sharing : sharing.slice(0, first);
+  return new Set(earlier.map((run) => digest(TRIAL.map((key) => run[key])))).size;
 }
 
 /** Edits that were rejected for this very text and model. */

@@ -84,6 +84,9 @@ function total(items: Item[], prices: Prices): Spend & { tokens: number } {
   };
 }
 
+/** An estimate rests on typical sizes, so a third digit would be made up. */
+const roughly = (amount: number): number => Number(amount.toPrecision(2));
+
 /** One graded answer, until the run has measured its own. */
 export const estimateAnswer = (skill: Skill, tasks: TaskPlan, settings: RunSettings, prices: Prices): Spend =>
   total(answerItems(skill, shapeOf(tasks), settings, 1), prices);
@@ -104,9 +107,10 @@ export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings
       completionTokens: rounds * (1500 + (settings.optimizer === "gepa" ? skillTokens : 0)),
     },
   ];
-  const { calls, tokens, cost } = total(items, prices);
+  const sums = total(items, prices);
+  const [calls, tokens, cost] = [roughly(Math.ceil(sums.calls)), roughly(sums.tokens), sums.cost && roughly(sums.cost)];
   return {
-    calls: Math.ceil(calls),
+    calls,
     tokens,
     cost,
     overCap: calls > settings.maxCalls || (cost ?? 0) > settings.maxCost,

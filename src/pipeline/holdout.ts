@@ -4,7 +4,7 @@ import type { Task } from "../core/task.ts";
 import type { Holdout } from "../reports/run-record.ts";
 import { compareArms } from "../scoring/comparison.ts";
 import type { Evaluate, Rollout } from "../scoring/evaluate.ts";
-import type { HoldoutDesign } from "./allowance.ts";
+import { designHoldout, type HoldoutDesign } from "./allowance.ts";
 
 export interface HoldoutTest extends Pick<Holdout, "earlierCandidates" | "skillsCompared"> {
   baseline: string;
@@ -42,5 +42,6 @@ export async function runHoldout(test: HoldoutTest): Promise<Holdout> {
   const repeats = design.repeats === 2 && (await draw(["baseline", "candidate"], 1)) ? 2 : 1;
   if (design.noSkill && repeats === design.repeats) await draw(["noSkill"], 0);
   const comparison = compareArms(arms.baseline, arms.candidate, (earlierCandidates + 1) * skillsCompared);
-  return { ...comparison, repeats, arms, earlierCandidates, skillsCompared };
+  const cutByCap = tasks.length < designHoldout(Number.POSITIVE_INFINITY, test.tasks.length).tasks;
+  return { ...comparison, repeats, cutByCap, arms, earlierCandidates, skillsCompared };
 }

@@ -1,7 +1,8 @@
+import { UsageError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { ModelSettings } from "../models/settings.ts";
-import type { OptimizerName } from "../optimizers/registry.ts";
-import type { EvalSource } from "../reports/run-record.ts";
+import { OPTIMIZERS, type OptimizerName } from "../optimizers/registry.ts";
+import { EVAL_SOURCES, type EvalSource } from "../reports/run-record.ts";
 import type { SkillSearch } from "../skills/find.ts";
 
 /** What a single run and an audit have in common. Each name is its flag's, in camel case. */
@@ -54,7 +55,22 @@ export const DEFAULTS = {
 /** A run's options with every default filled in. */
 export type RunSettings = EvolveOptions & typeof DEFAULTS & { evalSource: EvalSource };
 
+/** These names promise a measurement of their own, which a sentence to the proposer is not. */
+const NAMED_GOALS = /^\s*(improve[_-]token[_-]efficiency|reduce[_-]timeout|triggering)\s*$/i;
+
+function refuseUnknown(what: string, value: string | undefined, known: readonly string[]): void {
+  if (value === undefined || known.includes(value)) return;
+  throw new UsageError(`There is no ${what} named "${value}".`, { hint: `Choose from ${known.join(", ")}.` });
+}
+
 export function withDefaults(options: EvolveOptions): RunSettings {
+  refuseUnknown("optimizer", options.optimizer, Object.keys(OPTIMIZERS));
+  refuseUnknown("source of tasks", options.evalSource, EVAL_SOURCES);
+  if (NAMED_GOALS.test(options.goal ?? "")) {
+    throw new UsageError(`The goal ${options.goal} is not supported: a run measures only the quality of answers.`, {
+      hint: 'Leave out --goal, or say in your own words what the answers should do, as in --goal "shorter answers".',
+    });
+  }
   const given: EvolveOptions = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
   return {
     ...DEFAULTS,

@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors.ts";
+import { digest } from "../core/hash.ts";
 import { type Workspace, workspaceAt } from "../core/workspace.ts";
 import { sizesOf, type TaskPlan } from "../datasets/task-plan.ts";
 import { candidatesJudged, pinnedTasks, runsOf } from "../memory/history.ts";
@@ -64,18 +65,22 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
   refuseCredentials(skill);
   await checkCommands(skill, settings);
   const history = runsOf(await readJournal(workspace), skill);
-  const tasks = await planTasks({ skill, workspace, settings, pinned: pinnedTasks(history) });
+  // A later seed must not move the tasks that a run left unused, or repeating that run would pay.
+  const splitSeed = history.find(({ source }) => source === "golden")?.seed;
+  const tasks = await planTasks({ skill, workspace, settings, pinned: pinnedTasks(history), splitSeed });
   refuseTooFewTasks(tasks);
 
   const holdout = designHoldout(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout);
-  const comparisons = 1 + ("splits" in tasks ? candidatesJudged(history, tasks.splits.holdout) : 0);
+  const models = modelIds(settings);
+  const trial = { baseline: digest(skill.text), seed: settings.seed, evalModel: models.eval };
+  const comparisons = 1 + ("splits" in tasks ? candidatesJudged(history, tasks.splits.holdout, trial) : 0);
   const gain = detectableGain(holdout.tasks, holdout.repeats * shapeOf(tasks).criteria, comparisons);
   const tooFew = `Too few holdout tasks: ${holdout.tasks} cannot prove any gain, which takes at least ${fewestTasksToProve(comparisons)}. The best verdict is "unproven".`;
   return {
     skill,
     workspace,
     settings,
-    models: modelIds(settings),
+    models,
     tasks,
     history,
     baselineFaults: baselineFaults(skill),
@@ -84,6 +89,9 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
     notices: [
       ...tasks.notices,
       ...(gain === null ? [tooFew] : []),
+      ...("workload" in tasks && tasks.workload.calls >= settings.maxCalls
+        ? [`Writing the tasks alone takes about ${tasks.workload.calls} calls. Raise --max-calls, or lower --tasks.`]
+        : []),
       ...(settings.agent && shapeOf(tasks).toolTokens > 0
         ? ["Your agent uses its own tools, so the tasks' recorded tool results are not served."]
         : []),

@@ -1,6 +1,10 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { languageOf } from "../core/language.ts";
+import { SPLIT_NAMES } from "../core/task.ts";
+import { workspaceAt } from "../core/workspace.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import { tasksIn } from "../datasets/splits.ts";
+import { splitFile } from "../datasets/task-files.ts";
 import { Budget } from "../models/budget.ts";
 import type { Model, Role } from "../models/chat.ts";
 import { LOCAL_MODEL } from "../models/settings.ts";
@@ -10,6 +14,7 @@ import { needsJudge } from "../scoring/grade.ts";
 import { modelJudge } from "../scoring/judge.ts";
 import { testJudge } from "../scoring/judge-test.ts";
 import type { Runner } from "../scoring/runner.ts";
+import type { Skill } from "../skills/skill.ts";
 import { estimateAnswer } from "./estimate.ts";
 import { Pacer } from "./pacer.ts";
 import { type Plan, refuseTooFewTasks } from "./plan.ts";
@@ -42,8 +47,17 @@ export async function obtainTasks({ tasks }: Plan, { models, emit }: Tracker): P
   return dataset;
 }
 
+/** Someone who works in the skill's folder keeps tasks and past runs there, and both give the answers away. */
+function withoutTestData({ skill, workspace, tasks: { path } }: Plan): Skill {
+  const { datasets, output, evolution } = workspaceAt(realpathSync(workspace.root));
+  const files = statSync(path).isDirectory() ? SPLIT_NAMES.map((name) => splitFile(path, name)) : [path];
+  const taskFiles = files.filter((file) => existsSync(file)).map((file) => realpathSync(file));
+  return { ...skill, withheld: [datasets, output, evolution, ...taskFiles] };
+}
+
 async function runnerFor(plan: Plan, model: Model, budget: Budget, signal: AbortSignal): Promise<Runner> {
-  const { skill, settings } = plan;
+  const { settings } = plan;
+  const skill = withoutTestData(plan);
   const { agent, agentTimeout: timeoutSeconds, maxAnswerTokens: maxTokens } = settings;
   if (agent) {
     const { commandRunner } = await import("../scoring/command-runner.ts");
@@ -70,7 +84,7 @@ export async function prepare(plan: Plan, tracker: Tracker): Promise<Prepared> {
     await testJudge(modelJudge(tracker.models().judge), plan.models.judge, languageOf(skill.text));
   }
   const dataset = await obtainTasks(plan, tracker);
-  const start = await fixStart(plan, dataset.splits, tracker.budget.used);
+  const start = await fixStart(plan, dataset.splits, tracker.budget.consumed);
 
   const { cost, calls } = start.datasetSpend;
   const budget = new Budget({ cost: settings.maxCost - (cost ?? 0), calls: settings.maxCalls - calls }, tracker.budget);

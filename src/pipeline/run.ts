@@ -1,11 +1,11 @@
-import { seededOrder } from "../core/hash.ts";
+import { digest, seededOrder } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
 import { tasksIn } from "../datasets/splits.ts";
 import { sizesOf } from "../datasets/task-plan.ts";
 import { candidatesJudged, rejectedEdits } from "../memory/history.ts";
 import { LOCAL_MODEL, modelNames } from "../models/settings.ts";
 import { OPTIMIZERS } from "../optimizers/registry.ts";
-import type { Candidate, Search, SearchResult } from "../optimizers/search.ts";
+import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../optimizers/search.ts";
 import { chooseFinalist } from "../optimizers/select.ts";
 import type { RejectedEdit, RunRecord } from "../reports/run-record.ts";
 import { meanScore } from "../scoring/comparison.ts";
@@ -30,6 +30,9 @@ function searchFor(
   const shuffled = (tasks: Task[]): Task[] => seededOrder(tasks, seed, (task) => task.id);
   const train = shuffled(dataset.splits.train).slice(0, MOST_TRAIN_TASKS);
   const val = shuffled(dataset.splits.val).slice(0, MOST_VAL_TASKS);
+  // GEPA ranks its candidates on validation tasks, and with none it would keep nothing.
+  if (settings.optimizer === "gepa" && val.length === 0)
+    val.push(...train.splice(0, Math.min(MOST_VAL_TASKS, Math.ceil(train.length / 3))));
   return {
     skill,
     train,
@@ -49,12 +52,13 @@ function searchFor(
 
 /** The free checks first, so that an invalid candidate neither costs money nor wears the holdout. */
 async function prove(
-  { skill, settings }: Plan,
+  plan: Plan,
   prepared: Prepared,
   tracker: Tracker,
   search: Search,
   candidate: string,
 ): Promise<Proof> {
+  const { skill, settings } = plan;
   const { emit, signal, skillsCompared = 1 } = tracker;
   const faults = search.faultsOf(candidate);
   if (faults.length === 0 && (settings.gateCommand || settings.runTests)) {
@@ -63,11 +67,17 @@ async function prove(
   }
   if (faults.length > 0) return { verdict: "invalid", faults, holdout: null };
 
-  const { dataset, history, evaluate, pacer } = prepared;
+  const { dataset, evaluate, pacer } = prepared;
   const tasks = dataset.splits.holdout;
   const design = designHoldout(pacer.answersLeft(), tasks.length);
   emit({ type: "stage", stage: "holdout", detail: `comparing on ${design.tasks} unseen tasks` });
-  const earlierCandidates = candidatesJudged(history, tasks);
+  // The whole journal counts here: under another cap, the same start can lead to another candidate.
+  const earlierCandidates = candidatesJudged(plan.history, tasks, {
+    baseline: digest(skill.text),
+    evolved: digest(candidate),
+    seed: settings.seed,
+    evalModel: plan.models.eval,
+  });
   const holdout = await runHoldout({
     baseline: skill.text,
     candidate,
@@ -131,6 +141,7 @@ export async function carryOut(plan: Plan, context: RunContext): Promise<RunResu
     search: {
       rounds: found.rounds,
       stopped: found.stopped,
+      cutByCap: found.stopped === OUT_OF_ROOM,
       trainScore: meanScore(onBaseline.map(({ rollout }) => rollout)),
     },
     kept: winner?.kept ?? [],

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { UsageError } from "../core/errors.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { pendingAmendment } from "../datasets/amend.ts";
 import type { Dataset, Pinned } from "../datasets/dataset.ts";
@@ -17,6 +18,8 @@ export interface TaskContext {
   workspace: Workspace;
   settings: RunSettings;
   pinned: Pinned;
+  /** Splits the user's own tasks, in place of the run's seed. */
+  splitSeed?: number;
 }
 
 function planSynthetic({ skill, settings, pinned }: TaskContext, path: string): PendingTasks {
@@ -53,10 +56,16 @@ export async function planTasks(context: TaskContext): Promise<TaskPlan> {
   const { skill, workspace, settings, pinned } = context;
   if (settings.evalSource === "golden") {
     const { loadGolden } = await import("../datasets/golden.ts");
-    const { seed, inputColumn, answerColumn } = settings;
+    const { inputColumn, answerColumn } = settings;
+    const seed = context.splitSeed ?? settings.seed;
     return loadGolden(settings.datasetPath, { skill, workspace, seed, pinned, inputColumn, answerColumn });
   }
   const path = settings.datasetPath ?? datasetFolder(workspace, skill, settings.evalSource);
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    throw new UsageError(`${path} is a file, and --eval-source ${settings.evalSource} keeps its tasks in a folder.`, {
+      hint: "To use the tasks in that file, pass --eval-source golden.",
+    });
+  }
   const saved = await loadSaved(path, pinned);
   const unfinished = saved && (await pendingAmendment(path));
   if (saved && unfinished) return planUnfinished(saved, unfinished, pinned);

@@ -31,6 +31,8 @@ export interface RejectedEdit {
 
 export interface Holdout extends Comparison {
   repeats: number;
+  /** The cap left some of the holdout's tasks out. */
+  cutByCap: boolean;
   arms: Record<"baseline" | "candidate" | "noSkill", Rollout[]>;
   /** Other candidates that these tasks had judged before. */
   earlierCandidates: number;
@@ -51,7 +53,7 @@ export interface RunRecord {
   runner: string;
   models: Record<Role, string>;
   dataset: { source: EvalSource; path: string; sizes: Record<SplitName, number>; private: boolean; judged: boolean };
-  search: { rounds: number; stopped: string; trainScore: number | null };
+  search: { rounds: number; stopped: string; cutByCap: boolean; trainScore: number | null };
   /** The edits in `evolvedText`; none for a rewrite. */
   kept: KeptEdit[];
   rejected: RejectedEdit[];

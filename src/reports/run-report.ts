@@ -3,6 +3,7 @@ import type { Comparison } from "../scoring/comparison.ts";
 import { isScored, type Rollout, type Scored } from "../scoring/evaluate.ts";
 import type { Tally } from "../scoring/tally.ts";
 import type { Edit, Fault } from "../skills/skill.ts";
+import { finalExample, statementsOf } from "./edit-evidence.ts";
 import { counted, dollars, elapsed, percent, score, signed } from "./format.ts";
 import { noSkillScore, realAndSynthetic, sharedCriteria, unavailableCalls, worseTasks } from "./holdout-figures.ts";
 import { bullets, fenced, plain, section, table } from "./markdown.ts";
@@ -10,6 +11,7 @@ import { type Holdout, isFailed, type KeptEdit, type RunRecord } from "./run-rec
 import { verdictInWords } from "./verdict.ts";
 
 const WORSE_SHOWN = 3;
+const CRITERIA_SHOWN = 4;
 
 const share = ({ met, of }: Tally): string => `${met} of ${of}`;
 
@@ -34,13 +36,18 @@ function beforeAndAfter(before: Scored, after: Scored): string[] {
   ];
 }
 
-function keptEdit({ edit, evidence }: KeptEdit, index: number): string[] {
+function keptEdit(record: RunRecord, { edit, evidence }: KeptEdit, index: number): string[] {
+  // The answers of an edit's own trial also show the edits that were rejected later.
+  const example = finalExample(record, evidence.criteria) ?? evidence.example;
+  const statements = statementsOf(record, evidence.criteria).map((statement) => plain(excerpt(statement, 200)));
+  const unnamed = statements.length - CRITERIA_SHOWN;
   return [
     `### Edit ${index + 1}`,
     asDiff(edit),
-    `Reason: ${plain(edit.reason)}`,
-    `Evidence: on training tasks, ${plain(evidence.criteria.join(", "))} passed ${share(evidence.without)} times without it, and ${share(evidence.with)} with it.`,
-    ...(evidence.example ? beforeAndAfter(evidence.example.before, evidence.example.after) : []),
+    edit.reason.trim() && `Reason: ${plain(edit.reason)}`,
+    `Evidence: on training tasks, these criteria were met ${share(evidence.without)} times without it, and ${share(evidence.with)} with it:`,
+    bullets([...statements.slice(0, CRITERIA_SHOWN), ...(unnamed > 0 ? [`and ${unnamed} more`] : [])]),
+    ...(example ? beforeAndAfter(example.before, example.after) : []),
   ];
 }
 
@@ -121,7 +128,7 @@ function facts(record: RunRecord): string {
     ...(calls.of > 0
       ? [`Tools: ${calls.unavailable} of ${counted(calls.of, "call")} had no recorded result and got "unavailable".`]
       : []),
-    `Spend: ${dollars(paid.cost)} for ${counted(paid.calls, "call")} and ${counted(paid.promptTokens + paid.completionTokens, "token")}, in ${elapsed(record.seconds)}; ${Math.max(0, used.calls - paid.calls)} more came from the cache.`,
+    `Spend: ${dollars(paid.cost)} for ${counted(paid.calls, "call")} and ${counted(paid.promptTokens + paid.completionTokens, "token")}, in ${elapsed(record.seconds)}${used.calls > paid.calls ? `; ${used.calls - paid.calls} more came from the cache` : ""}.`,
   ]);
 }
 
@@ -129,7 +136,8 @@ export function runReport(record: RunRecord, patch: string): string {
   const { holdout, kept } = record;
   const mergeable = patch && !isFailed(record.verdict);
   const rejected = record.rejected.map(({ edit, why }) => [
-    plain(excerpt(edit.replace || `(remove) ${edit.find}`, 200)),
+    plain(excerpt(edit.find, 200)),
+    plain(excerpt(edit.replace, 200)),
     plain(why),
   ]);
   const blocks = [
@@ -137,12 +145,17 @@ export function runReport(record: RunRecord, patch: string): string {
     verdictInWords(record),
     ...record.faults.map((fault) => fenced(faultLine(fault))),
     ...(mergeable
-      ? ["Your skill has not been touched. To adopt the change, `git apply` diff.patch or copy evolved.md over it."]
+      ? [
+          "Your skill has not been touched. To adopt the change, copy evolved.md over it, or `git apply` diff.patch at the root of its repository (in its folder, if it has none).",
+        ]
       : []),
-    ...section("## What changed", kept.length > 0 ? kept.flatMap(keptEdit) : rewrite(record, patch)),
+    ...section(
+      "## What changed",
+      kept.length > 0 ? kept.flatMap((each, index) => keptEdit(record, each, index)) : rewrite(record, patch),
+    ),
     ...section("## The holdout", holdout ? holdoutBlocks(holdout) : []),
     ...section("## Tasks that got worse", holdout ? worseBlocks(holdout) : []),
-    ...section("## Rejected proposals", rejected.length > 0 ? [table(["Proposal", "Why"], rejected)] : []),
+    ...section("## Rejected proposals", rejected.length > 0 ? [table(["Old text", "New text", "Why"], rejected)] : []),
     ...section("## Faults that the skill already had", [bullets(record.baselineFaults.map(faultLine).map(plain))]),
     ...section("## Notices", [bullets(record.notices.map(plain))]),
     ...section("## The run", [facts(record)]),

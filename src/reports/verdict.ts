@@ -1,19 +1,21 @@
 import { counted, percent, score, signed } from "./format.ts";
 import type { Holdout, RunRecord } from "./run-record.ts";
 
+const RAISE_CAP = "Raise --max-cost or --max-calls and run it again; what was paid for is kept.";
+
 function measurement({ pairs, baselineScore, candidateScore, interval, confidence }: Holdout): string {
   if (!interval) return "No holdout task got a score under both versions within the cap.";
   const range = `${percent(confidence)} interval ${signed(interval.low)} to ${signed(interval.high)}`;
   return `On ${counted(pairs.length, "task")} that the search never saw, the score went from ${score(baselineScore)} to ${score(candidateScore)} (${signed(interval.gain)}, ${range}).`;
 }
 
-function whyUnproven({ lost, interval, tasksToProve }: Holdout): string {
-  if (!interval) return "Raise --max-cost or --max-calls and run it again; what was paid for is kept.";
+function whyUnproven({ lost, interval, tasksToProve, cutByCap }: Holdout): string {
+  if (!interval) return RAISE_CAP;
   if (lost.tooMany)
     return `${counted(lost.tasks, "task")} got no score, ${lost.byCandidate} of them only under the new version, so no gain can be claimed.`;
-  if (tasksToProve === null)
-    return "They show no gain, so no number of tasks would prove one: keep the skill as it is.";
-  return `That could be chance; about ${tasksToProve} holdout tasks would tell.`;
+  const more = cutByCap ? ` The cap left holdout tasks out. ${RAISE_CAP}` : "";
+  if (tasksToProve === null) return `They show no gain, so keep the skill as it is.${more}`;
+  return `That could be chance; about ${tasksToProve} holdout tasks would tell.${more}`;
 }
 
 /** The verdict and its grounds, in a few plain sentences. */
@@ -23,9 +25,10 @@ export function verdictInWords({ verdict, holdout, search, faults, rejected }: R
     return `Invalid: the new version ${cause}. Do not merge it.`;
   }
   if (!holdout) {
-    const scored = search.trainScore === null ? "" : ` It scores ${score(search.trainScore)} on the training tasks.`;
-    const tried = rejected.length > 0 ? ` None of ${counted(rejected.length, "proposal")} earned its place.` : "";
-    return `Unchanged: there is nothing to merge.${scored}${tried} The search ended because ${search.stopped}.`;
+    const scored =
+      search.trainScore === null ? "" : ` The skill scores ${score(search.trainScore)} on the training tasks.`;
+    const tried = rejected.length > 0 ? ` It rejected ${counted(rejected.length, "proposal")}.` : "";
+    return `Unchanged: there is nothing to merge.${scored} The search ended because ${search.stopped}.${tried}${search.cutByCap ? ` ${RAISE_CAP}` : ""}`;
   }
   if (verdict === "improved") return `Improved: the new version is better. ${measurement(holdout)}`;
   if (verdict === "regressed") return `Regressed: the new version is worse. Do not merge it. ${measurement(holdout)}`;

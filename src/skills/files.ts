@@ -19,10 +19,11 @@ export async function listSkillFiles(skill: Skill): Promise<string[]> {
   const queue = [""];
   for (const [visited, path] of queue.entries()) {
     if (files.length === MAX_LISTED_FILES || visited === MAX_VISITED_PATHS) break;
-    if (path && (await servedText(folder, path)) !== undefined) files.push(path);
+    if (path && (await servedText(skill, folder, path)) !== undefined) files.push(path);
     else if (await isOwnFolder(join(folder, path))) {
       const names = await readdir(join(folder, path)).catch(() => []);
-      for (const child of names.map((name) => posix.join(path, name))) if (!isWithheld(child)) queue.push(child);
+      const children = names.map((name) => posix.join(path, name));
+      for (const child of children) if (!isWithheld(skill, child)) queue.push(child);
     }
   }
   return files.sort();
@@ -33,7 +34,7 @@ export async function readSkillFile(skill: Skill, requested: string): Promise<st
   const folder = folderOf(skill);
   if (!folder) return undefined;
   for (const path of spellings(skill, folder, requested)) {
-    const text = await servedText(folder, path);
+    const text = await servedText(skill, folder, path);
     if (text !== undefined) return redact(text);
   }
   return undefined;
@@ -65,11 +66,12 @@ function spellings(skill: Skill, folder: string, requested: string): string[] {
 }
 
 /** The evals hold the answers, and the SKILL.md on disk is the baseline, whichever version is being scored. */
-function isWithheld(path: string): boolean {
+function isWithheld(skill: Skill, path: string): boolean {
   const segments = path.toLowerCase().split("/");
   return (
     segments[0] === "evals" ||
     isSkillFileName(path) ||
+    (skill.withheld ?? []).some((other) => isInside(other, join(dirname(skill.path), path))) ||
     segments.some((segment) => segment.startsWith(".") || TOOL_FOLDERS.has(segment))
   );
 }
@@ -79,10 +81,10 @@ async function isOwnFolder(path: string): Promise<boolean> {
   return real === path && (await stat(path)).isDirectory();
 }
 
-async function servedText(folder: string, path: string): Promise<string | undefined> {
+async function servedText(skill: Skill, folder: string, path: string): Promise<string | undefined> {
   try {
     const real = await realpath(join(folder, path));
-    if (!isInside(folder, real) || isWithheld(path) || isWithheld(withSlashes(relative(folder, real))))
+    if (!isInside(folder, real) || isWithheld(skill, path) || isWithheld(skill, withSlashes(relative(folder, real))))
       return undefined;
     const stats = await stat(real);
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return undefined;

@@ -16,6 +16,8 @@ export interface Skill {
   host: SkillHost;
   /** Set when the host ships or updates this copy, saying why: an edit would be lost or would stop updates. */
   ownedByHost?: string;
+  /** Real paths that may lie in its folder and yet are no part of it, such as its tasks. No model gets to read them. */
+  withheld?: string[];
 }
 
 /** An exact replacement in the body. An empty `find` adds `replace` at the end. */
