@@ -101,20 +101,26 @@ function relatives(conversations: Found[]): Found[] {
   return conversations.filter((each) => related.has(each));
 }
 
-/** A fork starts with the turns of its parent: the same request, under the same id or at the same time. */
+/**
+ * A fork starts with the turns of its parent: the same request, under the same id or at the same time. Two sessions
+ * can share those by chance, so unless the host names it a fork, the skills, calls and answer must be the same too.
+ */
 function markCopiedTurns(conversations: Found[]): void {
-  const byKey = new Map<number, TurnSummary>();
-  const byTime = new Map<number, TurnSummary>();
-  for (const { summary, keys } of conversations) {
+  const outcomes = new Map<string, Set<string>>();
+  const outcomeOf = ({ skills, tools, answer }: TurnSummary): string => JSON.stringify([skills, tools, answer]);
+  for (const { summary, keys, forked } of conversations) {
+    const marksOf = ({ at, request }: TurnSummary, index: number): string[] =>
+      [keys[index], at].filter(Boolean).map((mark) => `${mark} ${request}`);
     for (const [index, turn] of summary.turns.entries()) {
-      const earlier = [byKey.get(keys[index] ?? 0), byTime.get(turn.at ?? 0)];
-      turn.copy = earlier.some((other) => other?.request === turn.request);
+      turn.copy = marksOf(turn, index).some((mark) =>
+        forked ? outcomes.has(mark) : outcomes.get(mark)?.has(outcomeOf(turn)),
+      );
       if (!turn.copy && turn.request) break;
     }
     for (const [index, turn] of summary.turns.entries()) {
-      const key = keys[index];
-      if (key) byKey.set(key, turn);
-      if (turn.at) byTime.set(turn.at, turn);
+      const outcome = outcomeOf(turn);
+      for (const mark of marksOf(turn, index))
+        outcomes.set(mark, (outcomes.get(mark) ?? new Set<string>()).add(outcome));
     }
   }
 }

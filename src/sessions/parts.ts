@@ -46,12 +46,12 @@ async function partsOf(path: string, opened: Database[]): Promise<Part[]> {
   opened.push(database);
   const sessions = hermesSessions(database) ?? openClawSessions(database);
   if (!sessions) throw new Unusable("a database with no conversations in a known format");
-  // A database that was replaced by another may have sessions of the same ids and sizes.
   const bytes = stats.size / sessions.length;
   return sessions.map(({ session, stamp, read }) => ({
     path,
     session,
-    stamp: `${stats.ino} ${stamp}`.replace(/\s/g, " "),
+    // A database that was replaced by another may have the same inode, and sessions of the same ids and sizes.
+    stamp: `${stats.ino} ${stats.birthtimeMs} ${stamp}`.replace(/\s/g, " "),
     modified,
     bytes,
     read,

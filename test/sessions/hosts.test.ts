@@ -57,6 +57,24 @@ describe("Claude Code", () => {
     });
     expect(conversations.map(({ turns }) => turns.map((turn) => turn.copy))).toEqual([[false], [true, false], [false]]);
   });
+
+  it("keeps sessions that start alike but go differently, and still finds a fork among them", async () => {
+    const session = (sessionId: string, reply: object, ...more: string[]) => {
+      const at = { sessionId, timestamp: "2026-01-01T07:00:00Z" };
+      const later = more.map((text) => claude("user", text, { sessionId, timestamp: "2026-01-02T07:00:00Z" }));
+      return jsonl(claude("user", "report", { ...at, uuid: "u1" }), claude("assistant", [reply], at), ...later);
+    };
+    const skill = (name: string) => ({ type: "tool_use", id: "t", name: "Skill", input: { skill: name } });
+    const { conversations } = await scanFiles({
+      "a.jsonl": session("a", skill("news")),
+      "b.jsonl": session("b", skill("weather")),
+      "c.jsonl": session("c", { type: "text", text: "Rain." }),
+      "d.jsonl": session("d", { type: "text", text: "Sun." }),
+      "e.jsonl": session("e", skill("news"), "more"),
+    });
+    const copies = Object.fromEntries(conversations.map(({ id, turns }) => [id, turns.map((turn) => turn.copy)]));
+    expect(copies).toEqual({ a: [false], b: [false], c: [false], d: [false], e: [true, false] });
+  });
 });
 
 describe("Codex", () => {

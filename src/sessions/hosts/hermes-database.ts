@@ -15,7 +15,15 @@ const selected = (present: Set<string>, wanted: string[], table: string): string
 function queries(database: Database): { sessions: string; prompt: string; messages: string } {
   const inSessions = database.columns("sessions");
   const inMessages = database.columns("messages");
-  const about = ["source", "model_config", "parent_session_id", "end_reason", "message_count", "rewind_count"];
+  const about = [
+    "source",
+    "model_config",
+    "parent_session_id",
+    "started_at",
+    "end_reason",
+    "message_count",
+    "rewind_count",
+  ];
   const fields = ["tool_call_id", "tool_calls", "timestamp", "display_kind", "compacted"];
   const prompts = [
     inSessions.has("system_prompt") ? "system_prompt" : "NULL",
@@ -106,7 +114,7 @@ export function hermesSessions(database: Database): DatabaseSession[] | undefine
   };
   return Array.from(sessions.values(), (session) => ({
     session: stringOf(session.session_id),
-    stamp: `${session.size} ${session.last} ${session.message_count} ${session.rewind_count}`,
+    stamp: `${session.started_at} ${session.size} ${session.last} ${session.message_count} ${session.rewind_count}`,
     read: (reading) => read(session, reading),
   }));
 }
