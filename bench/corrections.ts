@@ -7,145 +7,145 @@ const lines = (text: string) => text.trim().split("\n");
 const SETS = {
   English: {
     corrections: lines(`
-No, the other account.
-That's incorrect, Canberra is the capital.
-You skipped step 4.
-I meant the 2025 figures.
-The formatting is all wrong on mobile.
-Too wordy. Cut it in half.
-Please don't include the salary.
-That isn't what the contract says.
-You keep switching to British spelling.
-Hmm, it still doesn't compile.
-This is the same thing you gave me last time.
-Half of these are duplicates.
-Next time, always ask before deleting.
-You changed the meaning of the second paragraph.
-Not like that, put the date first.
-It should be in alphabetical order.
-I never asked for a cover letter.
-Nice, but you forgot the attachment.
-Use bullets, not paragraphs.
-The prices are from last year.
-Revert that, it was better before.
-Did you even read the file?
-Your math is off.
-That didn't work.
-I don't like the headline.`),
+No, the staging branch.
+That's not the formula I use.
+You missed the Friday meeting.
+A little shorter please.
+The grammar in line two is wrong.
+Past tense, not present.
+Don't mention the discount.
+This is way too technical for parents.
+You changed my variable names.
+It still crashes on empty input.
+Where are the citations?
+I meant next Monday.
+Half the cards have no answer.
+Stop adding a sign-off.
+That quote isn't in the paper.
+Put it in a table instead.
+The summary skips the conclusion.
+Wrong currency.
+I don't need the intro.
+You've listed Sam twice.
+Why is this in French?
+Good, but the title is too long.
+That's not how we name tickets.
+Read my message again.
+The numbers don't match the sheet.`),
     others: lines(`
-No worries, take your time.
-Nope, all good.
-No, we use MySQL.
-Thanks, nothing missing as far as I can see.
-Oops, I pasted the wrong link.
-Our cron job fires at the wrong hour. Any idea why?
-Find the incorrect rows in this spreadsheet.
-Spot on, just what I wanted.
-Not bad at all!
-Anna says the slides are too long. Can you make a short version?
-How many times does the word appear?
-The queue was too long so I went home.
-Correct me if I'm wrong, but is Friday a holiday?
-Now write the tests.
-I meant to thank you earlier.
-Why did you choose that library?
-The printer is broken again, who do I call?
-Don't worry about the typos.
-Can you also add a chart?
-Proofread this: You didn't attend the meeting.
-What happens when the token is missing?
-It should be sunny tomorrow, so plan a picnic.
-Looks right to me.
-Okay, ship it.
-I bought a new charger and it doesn't work. How do I return it?`),
+Brilliant, cheers.
+No, nothing else today.
+Now quiz me on chapter four.
+Who wrote that paper?
+Sam thinks the budget is wrong, set up a call.
+Post it.
+Sorry, I sent the wrong file.
+One more for the Berlin office.
+How long will that take?
+You read my mind.
+List common mistakes in cover letters.
+Exactly, not a word to change.
+Why does bread go stale?
+Where is the config stored?
+That fixed it.
+I don't need anything else.
+Book the cheaper one.
+My laptop still won't boot, ideas?
+Save that for later.
+Yes please.
+Is that safe for dogs?
+The kids loved it.
+And in winter?
+Start on the second report.
+Fair enough.`),
   },
   "Traditional Chinese": {
     corrections: lines(`
-不對，是上個月的報表
-名字打錯了
-你沒有照我給的範本
-內容太長了，三行就好
-我問的是高雄不是台南
-第四點漏了
-不要再用英文回答
-這跟我要的差很多
-怎麼又是同一則
-數字算錯了吧
-順序反了
-下次記得先問我
-不是這樣，日期要放前面
-謝謝，不過單位不對
-翻譯得很不自然
-請重做一份
-你誤解我的意思了
-標題呢？
-還是沒有連結
-改成條列，我不喜歡整段的`),
+不是，是測試環境
+公式寫錯了
+週五的會議你漏掉了
+再短一些
+第二行文法不對
+要過去式不是現在式
+不要提到折扣
+對家長來說太難了
+你改了我的變數名稱
+空值還是會當掉
+出處呢
+我說的是下週一
+一半的卡片沒有答案
+別再加署名了
+論文裡沒有這句
+改用條列
+幣別錯了
+小明出現兩次
+為什麼用英文
+數字跟表格對不上`),
     others: lines(`
-很不錯，謝謝你
-對，沒錯
-是不是明天要交？
-對不起打擾了，再問一題
-沒關係，這樣就可以
-我訂錯日期了，怎麼改票
-同事說這份簡報太長，幫我做精簡版
-程式一直報錯，幫我看看
-不用附連結也沒關係
-再幫我查一下匯率
-完全正確
-這部電影太長了，推薦短一點的
-水管漏了要找誰修
-不要緊，我自己來
-幫我把這句翻成英文：你弄錯了
-要是有遺漏我再跟你說
-好喔，明天見
-這個主意不錯耶
-請列出常見的錯誤用法
-我的公式哪裡不對？`),
+太感謝啦
+沒有了，今天先這樣
+考我第四章
+那篇論文是誰寫的
+小明覺得預算不對，幫我約會議
+發出去吧
+抱歉我傳錯檔案了
+台中辦公室也來一份
+大概要多久
+你真懂我
+完全不用改
+麵包為什麼會變硬
+設定檔放在哪
+這樣就修好了
+訂便宜的那個
+先存起來
+好啊麻煩你
+狗可以吃嗎
+那冬天呢
+有道理`),
   },
   "Simplified Chinese": {
     corrections: lines(`
-错了，应该用第二个表
-你忘了加单位
-不是这个意思
-回答太笼统了
-我说过不要用缩写
-链接是错的
-别自己编内容
-结果不正确，再算一遍
-怎么没有附来源
-这不是今天的新闻
-还是报错
-写得太正式了
-少了两个城市
-我要的是表格
-跑题了
-格式还是不对
-重新生成一下，这个不能用
-你根本没看附件
-人名搞错了
-排版很难看`),
+不对，是测试分支
+公式用错了
+你漏了周五的会
+再详细一点
+第二句有语病
+用过去时，不是现在时
+别提折扣
+写得太专业了，看不懂
+谁让你改变量名的
+还是会崩溃
+参考文献呢
+我说的是下周一
+有一半没有答案
+以后不要加落款
+原文里没这句话
+改成表格吧
+币种不对
+小王写了两遍
+怎么是繁体
+数字对不上`),
     others: lines(`
-不错不错，继续
-没错，就按这个来
-对不对我也不确定，先这样
-对不起，发重了
-不，不需要了
-我刚才记错时间了，是四点
-领导说方案不够具体，帮我补充预算
-帮我分析这个错误日志
-别客气
-再写一个英文版
-没有问题，可以提交
-头发太长了，推荐个发型
-手机还是不能充电，怎么办
-如果算错了会有什么后果
-孩子这道题写错了，怎么给他讲
-挺好的，没有遗漏
-明天提醒我开会
-“答非所问”是什么意思
-这样就对了
-下一个文件`),
+非常感谢
+没了，今天就到这
+考考我第四章
+那篇论文谁写的
+小王说预算不对，帮我约个会
+发出去吧
+不好意思发错文件了
+上海办公室也要一份
+大概多久能好
+你太懂我了
+一个字都不用改
+面包为什么会变硬
+配置文件在哪里
+这下修好了
+订便宜的那个
+先存着
+好的麻烦了
+猫能吃吗
+那冬天呢
+有道理`),
   },
 };
 

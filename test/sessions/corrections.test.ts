@@ -16,6 +16,19 @@ it.each([
   "太长了",
   "別再加表情符號",
   "怎么又没加链接",
+  "Shorter, please.",
+  "Where are the sources?",
+  "thats wrong",
+  "The link doesn't work",
+  "Use metric instead.",
+  "不对不对",
+  "不太對",
+  "Celsius, not Fahrenheit.",
+  "要攝氏不是華氏",
+  "連結呢？",
+  "請用繁體中文",
+  "簡短一點",
+  "有错别字",
 ])("takes %j for a correction", (text) => {
   expect(isCorrection(text)).toBe(true);
 });
@@ -45,6 +58,12 @@ it.each([
   "「不對」的英文怎麼說",
   "抱歉，我說錯了",
   "画一个不对称的图形",
+  "Where is the station?",
+  "No, you did great",
+  "You didn't miss a thing",
+  "那明天呢？",
+  "以後請多指教",
+  "不要改了，這樣很好",
 ])("does not take %j for one", (text) => {
   expect(isCorrection(text)).toBe(false);
 });
