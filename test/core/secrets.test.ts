@@ -19,6 +19,7 @@ const KEYS = {
   aws: `AKIA${noise(16).toUpperCase()}`,
   npm: `npm_${noise(36)}`,
   slack: `xoxb-${"2841957730"}-${noise(24)}`,
+  alibaba: `LTAI${noise(20)}`,
   google: `AIza${noise(35)}`,
   telegram: `7391840265:AA${noise(33)}`,
   jwt: `eyJ${noise(20)}.eyJ${noise(30)}.${noise(43)}`,
@@ -40,6 +41,14 @@ const LABELLED: [string, string][] = [
   ["curl -u me:% https://x.test", "s3cret"],
   ["https://x.test/?access_token=%&page=2", noise(20)],
   ["寄給%謝謝", "mei.lin@mail.test"],
+  ["信箱 %", "mei＠mail.test"],
+  ["https://x.test/?to=%", "mei%40mail.test"],
+  ["https://x.test/send?key=%&page=2", noise(24)],
+  ["https://open.feishu.cn/open-apis/bot/v2/hook/%", noise(36)],
+  ["mysql -uroot -p% shop", "letmein"],
+  ["sshpass -p % ssh host", "letmein"],
+  ["<password>%</password>", "letmein"],
+  ["pw: %", "letmein"],
 ];
 
 describe("redact", () => {
@@ -72,6 +81,8 @@ describe("redact", () => {
     ["C:\\Users\\Mei Lin\\a.txt", "~\\a.txt"],
     ['"C:\\\\Users\\\\nancy\\\\a"', '"~\\\\a"'],
     ["/mnt/c/Users/小明/a", "~/a"],
+    ["?file=%2FUsers%2Fmei%2Fa", "?file=~%2Fa"],
+    ["\\\\wsl$\\Ubuntu\\home\\mei\\a", "\\\\wsl$\\Ubuntu\\~\\a"],
     [".claude/projects/-Users-mei-shop/a", ".claude/projects/~-shop/a"],
   ])("hides the account in %s", (text, expected) => expect(redact(text)).toBe(expected));
 
@@ -79,6 +90,7 @@ describe("redact", () => {
     "the password is wrong",
     "密碼是什麼？",
     "password: string",
+    "mysql -u root -p shop; pwd=$(pwd); mkdir -p a",
     '{"max_tokens": 4096, "token": null, "password": true}',
     "api_key = os.environ['API_KEY']",
     "https://shop.test/home/offers",

@@ -2,7 +2,8 @@ import type { Secret, SecretKind } from "./span.ts";
 import { isReference, looksGenerated, looksLikeRealPassword } from "./stand-ins.ts";
 
 // Spaces may stand between Chinese characters, because a decoded JSON escape is padded.
-const PASSWORD = "pass(?:word|wd|phrase|code)|(?<=[_-])pass|(?<=[_;?&-])pwd|密 *[碼码]|口 *令|パスワード";
+const PASSWORD =
+  "pass(?:word|wd|phrase|code)|(?<=[_-])pass|(?<=[_;?&-])pwd|\\bpwd?(?=[:=] ?\\w)|密 *[碼码]|口 *令|パスワード";
 const KEY =
   "(?:api|access|secret|private|auth|app|license|encryption|signing|master|account)[ _-]?key|_key|secret|token|credential|cookie|[金密] *[鑰钥]|令 *牌|權 *杖";
 const LABEL = new RegExp(`(${PASSWORD})|${KEY}`, "gi");

@@ -26,9 +26,9 @@ const SHAPES: Shape[] = [
   },
   {
     kind: "key",
-    hint: /sk-|[sr]k_|xai-|hf_|r8_|pplx-|tvly-|nvapi-|glpat-|gh[pousr]_|github_pat_|ntn_|whsec_|pypi-|AIza|ya29\.|GOCSPX-/,
+    hint: /sk-|[sr]k_|xai-|hf_|r8_|pplx-|tvly-|nvapi-|glpat-|gh[pousr]_|github_pat_|ntn_|whsec_|pypi-|AIza|ya29\.|GOCSPX-|LTAI/,
     pattern:
-      /(?<![A-Za-z0-9])((?:sk-|[sr]k_(?:live|test)_|gsk_|xai-|pplx-|tvly-|nvapi-|glpat-|github_pat_|pypi-AgE|AIza|ya29\.|GOCSPX-)[\w-]{16,}|(?:sk|hf|r8|gh[pousr]|ntn|whsec)_[A-Za-z0-9]{20,})/g,
+      /(?<![A-Za-z0-9])((?:sk-|[sr]k_(?:live|test)_|gsk_|xai-|pplx-|tvly-|nvapi-|glpat-|github_pat_|pypi-AgE|AIza|ya29\.|GOCSPX-|LTAI)[\w-]{16,}|(?:sk|hf|r8|gh[pousr]|ntn|whsec)_[A-Za-z0-9]{20,})/g,
     accepts: (value) =>
       /[A-Za-z0-9]{12}/.test(value)
         ? isNotProse(value) || value.length > 30
@@ -46,9 +46,18 @@ const SHAPES: Shape[] = [
     pattern: /(?<!\d)(\d{8,10}:(?:AA[\w-]{32,40}|[\w-]{35}))(?![\w-])/g,
   },
   {
+    // Discord's and Feishu's bots.
     kind: "token",
-    hint: /\/webhooks\//,
-    pattern: /discord(?:app)?\.com\/api\/webhooks\/\d+\/([\w-]{30,})/g,
+    hint: /hooks?\//,
+    pattern: /(?:discord(?:app)?\.com\/api\/webhooks\/\d+|\/open-apis\/bot\/v\d\/hook)\/([\w-]{30,})/g,
+  },
+  {
+    // A key or signature in a link. It may only name a public document, so it is no reason to refuse a skill.
+    kind: "key",
+    hint: /[?&](?:key|appid|sig|(?:x-\w+-)?signature)=/i,
+    pattern: /[?&](?:key|appid|sig|(?:x-\w+-)?signature)=([\w%+-]{20,})/gi,
+    accepts: looksGenerated,
+    looksReal: () => false,
   },
   {
     kind: "token",
@@ -68,6 +77,14 @@ const SHAPES: Shape[] = [
     kind: "password",
     hint: /curl /,
     pattern: /\s(?:-u|--user) \\?["']?[^\s:"'\\]{1,100}:([^\s"'\\`]{1,200})/g,
+    accepts: (value) => !isReference(value),
+    looksReal: looksLikeRealPassword,
+  },
+  {
+    kind: "password",
+    hint: /mysql|sshpass|<password>/,
+    pattern:
+      /(?:\bmysql\w* [^\n|;&]{0,200}?(?<= )-p\\?["']?|\bsshpass -p ?\\?["']?|<password>(?=[^\s<]+<\/))([^\s"'\\`<]{1,200})/g,
     accepts: (value) => !isReference(value),
     looksReal: looksLikeRealPassword,
   },
