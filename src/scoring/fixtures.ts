@@ -1,5 +1,6 @@
 import { terms } from "../core/similarity.ts";
 import type { ToolFixture } from "../core/task.ts";
+import { commandOf } from "../sessions/skill-signals.ts";
 import type { ToolStep } from "./runner.ts";
 
 export const UNAVAILABLE = "Unavailable: there is no result for this call. Say so, and do not make one up.";
@@ -8,6 +9,22 @@ export const UNAVAILABLE = "Unavailable: there is no result for this call. Say s
 const INCIDENTAL = /^(description|timeout(_ms)?|limit|count|max_\w+|num_results|workdir|cwd|yield_time_ms|prompt)$/i;
 /** No two runs word a search alike. */
 const SEARCH_TEXT = /^(q|query|queries|search|search_query|keywords?)$/i;
+
+const CHANGING_VERB =
+  /^(?:write|edit|patch|create|delete|remove|update|send|post|save|move|rename|upload|publish|append|insert|add|set|reply|merge)$/;
+const READING_VERB = /^(?:get|list|read|search|fetch|view|find|query)$/;
+const CHANGING_COMMAND =
+  /(?:^|[;&|\n])\s*(?:sudo )?(?:rm|mv|cp|mkdir|tee|touch|sed -i|git (?:commit|push|add|merge|rebase|reset|tag)|gh \w+ (?:create|edit|comment|merge|review|close))\b|<<|\s>>? ?(?!\/dev\/null|&)[\w~./]|\bcurl\b.* (?:-X ?(?:POST|PUT|PATCH|DELETE)|-d|--data\S*) /;
+
+/** Goes by the first verb in the tool's name or its action, or else by its shell command. */
+export function changesSomething(name: string, input: Record<string, unknown>): boolean {
+  const words = `${name} ${typeof input.action === "string" ? input.action : ""}`
+    .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
+    .toLowerCase()
+    .split(/[^a-z]+/);
+  const verb = words.find((word) => CHANGING_VERB.test(word) || READING_VERB.test(word));
+  return verb ? CHANGING_VERB.test(verb) : CHANGING_COMMAND.test(commandOf(input));
+}
 
 function canonical(value: unknown): string {
   if (Array.isArray(value)) return value.map(canonical).sort().join("\n");
@@ -53,5 +70,8 @@ export function serveCall(
   const call = fitting.find(({ result }) => !earlier.some((step) => step.result.endsWith(result))) ?? fitting.at(-1);
   const result = call && (call.error ? `Error: ${call.result}` : call.result);
   if (tool.writes) return { result: result || "Done.", outcome: "captured" };
-  return result === undefined ? { result: UNAVAILABLE, outcome: "unavailable" } : { result, outcome: "served" };
+  if (result !== undefined && !result.startsWith(UNAVAILABLE)) return { result, outcome: "served" };
+  // A tool that both reads and writes, such as a shell, is judged call by call.
+  if (changesSomething("", asked)) return { result: "Done.", outcome: "captured" };
+  return { result: result ?? UNAVAILABLE, outcome: "unavailable" };
 }

@@ -1,31 +1,16 @@
 import { excerpt } from "../../core/excerpt.ts";
 import type { ToolFixture } from "../../core/task.ts";
+import { changesSomething, UNAVAILABLE } from "../../scoring/fixtures.ts";
 import type { ToolUse } from "../../sessions/conversation.ts";
-import { commandOf } from "../../sessions/skill-signals.ts";
 
 /** For one task, in calls and characters. */
 const MOST = { calls: 12, results: 16_000, result: 6000, receipt: 300, listed: 300 };
 
 const SKILL_TOOL = /^skills?(?:_|$)/i;
-const CHANGING_VERB =
-  /^(?:write|edit|patch|create|delete|remove|update|send|post|save|move|rename|upload|publish|append|insert|add|set|reply|merge)$/;
-const READING_VERB = /^(?:get|list|read|search|fetch|view|find|query)$/;
-const CHANGING_COMMAND =
-  /(?:^|[;&|\n])\s*(?:sudo )?(?:rm|mv|cp|mkdir|tee|touch|sed -i|git (?:commit|push|add|merge|rebase|reset|tag)|gh \w+ (?:create|edit|comment|merge|review|close))\b|<<|\s>>? ?(?!\/dev\/null|&)[\w~./]|\bcurl\b.* (?:-X ?(?:POST|PUT|PATCH|DELETE)|-d|--data\S*) /;
 
 /** Such a call would hand the old skill to every arm of the comparison. */
 const touchesSkill = (call: ToolUse): boolean =>
   SKILL_TOOL.test(call.name) || JSON.stringify(call.arguments).includes("SKILL.md");
-
-function changesSomething(call: ToolUse): boolean {
-  const action = typeof call.arguments.action === "string" ? call.arguments.action : "";
-  const words = `${call.name} ${action}`
-    .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
-    .toLowerCase()
-    .split(/[^a-z]+/);
-  const verb = words.find((word) => CHANGING_VERB.test(word) || READING_VERB.test(word));
-  return verb ? CHANGING_VERB.test(verb) : CHANGING_COMMAND.test(commandOf(call.arguments));
-}
 
 function schemaOf(value: unknown): Record<string, unknown> {
   if (Array.isArray(value)) return { type: "array", items: schemaOf(value[0]) };
@@ -38,14 +23,14 @@ function parametersOf(calls: ToolUse[]): Record<string, unknown> {
 }
 
 /**
- * No host records what a tool is for, and the agent knew addresses and paths from a memory that a task lacks.
- * So the description lists the calls that can be answered.
+ * The agent knew addresses and paths from a memory that a task lacks, so the reply to any other call names the recorded
+ * ones. In the tool's description they would make the first choice for the model, whatever the skill says.
  */
-function describe(reads: ToolUse[]): string {
+function anyOtherCall(reads: ToolUse[]): ToolFixture["calls"] {
   const listed = new Set(
     reads.map((call) => JSON.stringify(call.arguments)).filter(({ length }) => length <= MOST.listed),
   );
-  return listed.size > 0 ? `Returns data. Calls that are available: ${[...listed].join(", ")}` : "Returns data.";
+  return listed.size > 0 ? [{ result: `${UNAVAILABLE} These calls have a result: ${[...listed].join(", ")}` }] : [];
 }
 
 function fixtureOf(name: string, calls: ToolUse[], room: number): ToolFixture {
@@ -54,16 +39,18 @@ function fixtureOf(name: string, calls: ToolUse[], room: number): ToolFixture {
     result: excerpt(outputOf(call) ?? "", limit),
     ...(call.error && { error: true }),
   });
+  const changes = (call: ToolUse): boolean => changesSomething(name, call.arguments);
   const answered = calls.filter((call) => outputOf(call) !== undefined);
   const parameters = parametersOf(calls);
   // The arguments of a change hold the past answer, so they are never kept.
-  if (calls.every(changesSomething)) {
+  if (changesSomething(name, {})) {
     const receipts = answered.map((call) => replayed(call, MOST.receipt));
     return { name, description: "Makes a change.", parameters, writes: true, calls: receipts };
   }
-  const reads = answered.filter((call) => !changesSomething(call));
+  const reads = answered.filter((call) => !changes(call));
   const results = reads.map((call) => ({ arguments: call.arguments, ...replayed(call, room) }));
-  return { name, description: describe(reads), parameters, calls: results };
+  const description = calls.some(changes) ? "Returns data, or makes a change." : "Returns data.";
+  return { name, description, parameters, calls: [...results, ...anyOtherCall(reads)] };
 }
 
 /** A turn's tool calls as tools that replay them, failures included. */
@@ -83,5 +70,5 @@ export function recordedTools(uses: ToolUse[]): ToolFixture[] {
 
 /** The same tool with nothing of its conversation left, for a task that brings its own results. */
 export function emptied(tool: ToolFixture): ToolFixture {
-  return { ...tool, description: tool.writes ? tool.description : describe([]), calls: [] };
+  return { ...tool, calls: [] };
 }
