@@ -3,26 +3,17 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { runCommand } from "../support/command.ts";
-import { call, chats, filesUnder, SKILL, said, setUp, words } from "./support.ts";
-
-const SECRETS = {
-  key: `sk-or-v1-${"4f9a1c7e".repeat(8)}`,
-  token: `ghp_${"aB3dE6gH9".repeat(4)}`,
-  password: "Tr0ub4dor-horse",
-  email: "mei.lin@corp-mail.tw",
-  home: "/Users/meilin",
-};
-const planted = `key ${SECRETS.key}, ${SECRETS.token}, password: ${SECRETS.password} for ${SECRETS.email} in ${SECRETS.home}/notes`;
+import { call, chats, filesUnder, PLANTED, SECRETS, SKILL, said, setUp, words } from "./support.ts";
 
 const leaky = (n: number) => ({
   id: `s${n}`,
   messages: [
-    ...said(`Remember ${planted}`, `Noted ${planted}`),
-    ...said(`News on ${words("leak", n)} with ${planted}`, planted, [
+    ...said(`Remember ${PLANTED}`, `Noted ${PLANTED}`),
+    ...said(`News on ${words("leak", n)} with ${PLANTED}`, PLANTED, [
       ...call("skill_view", { name: "daily-news" }, SKILL),
-      ...call("web_fetch", { url: `https://news.example.com/${n}`, note: planted }, `${words(n)} ${planted}`),
+      ...call("web_fetch", { url: `https://news.example.com/${n}`, note: PLANTED }, `${words(n)} ${PLANTED}`),
     ]),
-    ...said(`I said use ${planted}`),
+    ...said(`I said use ${PLANTED}`),
   ],
 });
 
@@ -67,6 +58,7 @@ test("a dry run says what would go where, and sends and writes nothing", async (
   const { code, stdout } = await run("--eval-source", "sessiondb", "--dry-run");
   expect(code).toBe(0);
   expect(stdout).toContain("Found 3 turns in 3 conversations (export), with 1 likely correction");
+  expect(stdout).toMatch(/should detect a true gain of 0\.\d+/);
   expect(stdout).toContain(`go to ${provider.url} (requests 165, earlier turns 0, tool calls and results`);
   expect([provider.requests, readdirSync(root)]).toEqual([[], []]);
 

@@ -22,6 +22,15 @@ Fetch the headlines and summarise three.
 `;
 export const PURPOSE = ["Are there three items?", "Is each item right?", "Is it brief?", "Is each from the source?"];
 
+export const SECRETS = {
+  key: `sk-or-v1-${"4f9a1c7e".repeat(8)}`,
+  token: `ghp_${"aB3dE6gH9".repeat(4)}`,
+  password: "Tr0ub4dor-horse",
+  email: "mei.lin@corp-mail.tw",
+  home: "/Users/meilin",
+};
+export const PLANTED = `key ${SECRETS.key}, ${SECRETS.token}, password: ${SECRETS.password} for ${SECRETS.email} in ${SECRETS.home}/notes`;
+
 /** Words that no other seed has, so that texts are not near-duplicates by accident. */
 export const words = (...seed: unknown[]) =>
   [0, 1, 2, 3, 4, 5]

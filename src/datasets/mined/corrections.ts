@@ -59,7 +59,9 @@ function inOwnWords(complaint: string, conversations: number): Wording {
 function isFaithful(question: string, complaint: string): boolean {
   const said = new Set(keywords(complaint));
   const isOnTopic = said.size < 4 || keywords(question).some((word) => said.has(word));
-  return isOnTopic && isChinese(question) === isChinese(complaint) && !MISWORDED.test(question);
+  // A Chinese complaint may be mostly a pasted English example.
+  const isInItsLanguage = isChinese(question) ? /\p{sc=Han}/u.test(complaint) : !isChinese(complaint);
+  return isOnTopic && isInItsLanguage && !MISWORDED.test(question);
 }
 
 function reword(writer: Model, complaints: string[], known: string[], seed: number): Promise<Record<string, Wording>> {

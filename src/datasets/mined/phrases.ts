@@ -1,6 +1,6 @@
 import { excerpt } from "../../core/excerpt.ts";
 import { languageOf } from "../../core/language.ts";
-import { redact } from "../../core/secrets.ts";
+import { PLACEHOLDER, redact } from "../../core/secrets.ts";
 import type { Skill } from "../../skills/skill.ts";
 
 // Criteria that need no model, in the languages whose corrections the free pass finds.
@@ -26,10 +26,11 @@ const OTHERS: Record<string, Phrases> = {
   },
 };
 
-const phrasesFor = (text: string): Phrases => OTHERS[languageOf(text)] ?? ENGLISH;
+const languageTyped = (text: string): string => languageOf(text.replace(PLACEHOLDER, " "));
+const phrasesFor = (text: string): Phrases => OTHERS[languageTyped(text)] ?? ENGLISH;
 
 /** A short message is often the same in both scripts, so they count as one language. */
-export const isChinese = (text: string): boolean => languageOf(text).endsWith("Chinese");
+export const isChinese = (text: string): boolean => languageTyped(text).endsWith("Chinese");
 
 export const quotedWish = (words: string): string => phrasesFor(words).wish(words);
 
