@@ -61,6 +61,29 @@ test("nothing from a holdout conversation reaches a train or val task, or the pr
   }
 });
 
+test("the model finds a complaint that the free pass missed, unless it takes new requests for complaints", async () => {
+  const [implied, long] = ["Half of the news has no link", `Plan my trip: ${"and then ".repeat(30)}`];
+  const conversations = chats(4, (n) => [implied, "Book me a taxi", long][n]);
+  const wording = () => ({ question: "Does all of the news have a link?", general: true });
+  const isRelevant = (message: string) => message === implied;
+  const careful = writer({ wording, isRelevant, isCorrection: (message) => /link|wrong\.|left out/.test(message) });
+  const { build, provider } = await setUp(conversations, careful);
+  const { all } = await build();
+  expect(real(all)).toHaveLength(4);
+  for (const task of all) expect(questions(task)).toEqual([...PURPOSE, wording().question]);
+  expect(JSON.stringify(provider.requests)).not.toContain("Plan my trip");
+
+  const eager = await (await setUp(conversations, writer({ wording }))).build();
+  for (const task of eager.all) expect(questions(task)).toEqual(PURPOSE);
+});
+
+test("a Chinese correction that quotes English keeps its Chinese criterion", async () => {
+  const question = "標題是否用規定的格式？";
+  const complaint = "不對，標題要像 feat: add a login page for the admin users of the shop";
+  const { build } = await setUp([chat("c", complaint)], writer({ wording: () => ({ question, general: true }) }));
+  expect(questions((await build()).all[0])).toContain(question);
+});
+
 test("equal corrections merge, a fact stays on its task, and a joke is no correction", async () => {
   const complaints = [LINKS, "No, I said end each item with a link", "Wrong, name the mayor.", "Wrong, just kidding."];
   const { build } = await setUp(chats(4, (n) => complaints[n]));

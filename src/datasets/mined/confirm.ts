@@ -35,6 +35,13 @@ function isCorrection(chinese: boolean): Question {
   };
 }
 
+/** Most follow-ups are new requests, so the model must also show that it knows one. */
+function isMissedCorrection(chinese: boolean): Question {
+  const question = isCorrection(chinese);
+  const newRequest = chinese ? "接著幫我查明天的火車時刻。" : "Next, look up tomorrow's trains for me.";
+  return { ...question, controls: new Map([...question.controls, [newRequest, false]]) };
+}
+
 function isForSkill(skill: Skill, chinese: boolean): Question {
   const purpose = `${skill.name}: ${skill.description}\n\n${skill.text.slice(skill.bodyStart).trim()}`;
   return {
@@ -73,7 +80,7 @@ export interface Confirmed {
   isReliable: boolean;
 }
 
-/** Keeps the searched turns and the corrections that the model confirms. */
+/** Keeps the searched turns and the corrections that the model confirms, and adds the corrections that it finds. */
 export async function confirmExchanges(
   skill: Skill,
   writer: Model,
@@ -93,16 +100,26 @@ export async function confirmExchanges(
   const isReliable =
     corrects.size > 0 && complaints.filter((text) => corrects.has(text)).length >= complaints.length / 2;
 
-  const searched = found.filter(({ usedSkill }) => !usedSkill).map(({ task }) => task);
+  const followUps = isReliable ? found.flatMap(({ followUp }) => followUp ?? []) : [];
+  const texts = distinct(followUps.map(({ text }) => text));
+  const objects = await decideAll(isMissedCorrection(chinese), inBatches(texts, CONFIRM_BATCH));
+  const missed = followUps.filter(({ text }) => objects.get(text));
+  // The search may have taken such a complaint for a request.
+  const asked = found.filter(({ task }) => !missed.some(({ id }) => id === task.id));
+
+  const searched = asked.filter(({ usedSkill }) => !usedSkill).map(({ task }) => task);
   const requests = isReliable ? distinct(searched.map((task) => task.task_input)) : [];
   const belongs = await decideAll(isForSkill(skill, chinese), inBatches(requests, CONFIRM_BATCH));
   return {
-    exchanges: found
+    exchanges: asked
       .filter(({ usedSkill, task }) => usedSkill || belongs.get(task.task_input))
       .map((exchange) => ({
         ...exchange,
-        // The free pass seldom flags what is no correction, so only a reliable "no" overrules it.
-        complaints: exchange.complaints.filter(({ text }) => !isReliable || corrects.get(text) !== false),
+        complaints: [
+          // The free pass seldom flags what is no correction, so only a reliable "no" overrules it.
+          ...exchange.complaints.filter(({ text }) => !isReliable || corrects.get(text) !== false),
+          ...missed.filter((complaint) => complaint === exchange.followUp),
+        ],
       })),
     undecided: searched.filter((task) => !belongs.has(task.task_input)).map(({ id }) => id),
     isReliable,

@@ -24,6 +24,8 @@ export interface Exchange {
   host: SessionHost;
   usedSkill: boolean;
   complaints: Complaint[];
+  /** What the user said next. It becomes a complaint only if a model takes it for one. */
+  followUp?: Complaint | undefined;
 }
 
 export const LEFT_OUT = {
@@ -61,6 +63,7 @@ function exchangeOf(skill: Skill, candidate: Candidate, conversation: Conversati
   // A job's output file holds only the answer, and a prompt history only the request.
   if (tools.length === 0 && (conversation.job || !turn.answer) && usesTools(skill)) return LEFT_OUT.noResults;
   const context = contextOf(conversation.turns, index);
+  const next = conversation.turns[index + attempts.length]?.request.trim();
   return {
     task: {
       id,
@@ -76,6 +79,7 @@ function exchangeOf(skill: Skill, candidate: Candidate, conversation: Conversati
       id: complaint,
       text: excerpt(attempts[at + 1]?.request.trim() ?? "", MOST.complaint),
     })),
+    followUp: candidate.followUp && next ? { id: candidate.followUp, text: next } : undefined,
   };
 }
 

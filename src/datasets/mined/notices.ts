@@ -49,7 +49,7 @@ export function fewNotices(real: number): string[] {
 }
 
 /** What of the conversations a run sends, and where to. `recipient` is undefined when every model runs here. */
-export function privacyNotice(tasks: Task[], complaints: string[], recipient: string | undefined): string {
+export function privacyNotice(tasks: Task[], replies: string[], recipient: string | undefined): string {
   if (!recipient) return "No conversation text leaves this machine: every model runs here.";
   const real = tasks.filter(isReal);
   const saved = new Set(
@@ -61,7 +61,7 @@ export function privacyNotice(tasks: Task[], complaints: string[], recipient: st
     "tool calls and results": lengthOf(
       real.flatMap(({ tools = [] }) => tools.map((tool) => JSON.stringify(tool.calls))),
     ),
-    corrections: lengthOf([...complaints, ...saved]),
+    "corrections and follow-ups": lengthOf([...replies, ...saved]),
   };
   const total = Object.values(parts).reduce((sum, count) => sum + count);
   const listed = Object.entries(parts).map(([what, count]) => `${what} ${count.toLocaleString("en-US")}`);

@@ -53,7 +53,7 @@ async function save(path: string, amendment: Amendment & { ledger: Ledger }, isN
 function pending(mining: Mining, { path, saved, recipient }: MinedOptions): PendingTasks {
   const { skill, survey, worn, ledger, pinned } = mining;
   const tasks = [...tasksIn(mining.saved), ...survey.exchanges.map(({ task }) => task)];
-  const complaints = survey.exchanges.flatMap((exchange) => exchange.complaints.map(({ text }) => text));
+  const replies = survey.exchanges.flatMap(({ complaints, followUp }) => complaints.concat(followUp ?? []));
   const sizes = splitSizes(ledger.size);
   return {
     path,
@@ -64,7 +64,11 @@ function pending(mining: Mining, { path, saved, recipient }: MinedOptions): Pend
       ...(survey.exchanges.length > 0 ? foundNotices(survey) : []),
       ...fewNotices(tasks.filter(({ source }) => source === "sessiondb").length),
       ...(saved ? retiringNotices(worn.length, saved) : []),
-      privacyNotice(tasks, complaints, recipient),
+      privacyNotice(
+        tasks,
+        replies.map(({ text }) => text),
+        recipient,
+      ),
     ],
     async build(writer, emit) {
       const amendment = await (await import("./build.ts")).mineTasks(mining, writer, emit);

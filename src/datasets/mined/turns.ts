@@ -17,7 +17,15 @@ export interface Candidate {
   usedSkill: boolean;
   /** The ids of the complaints that follow it. */
   complaints: string[];
+  /** The id of the message after those, when it may be a complaint that the free pass missed. */
+  followUp: string | undefined;
 }
+
+/** A longer message is a new request, and stays on this machine. */
+const FOLLOW_UP_CHARACTERS = 200;
+
+const mayComplain = ({ number, copy, skills, request }: TurnSummary): boolean =>
+  number > 0 && !copy && skills.length === 0 && request.trim() !== "" && request.length <= FOLLOW_UP_CHARACTERS;
 
 const turnId = ({ host, id }: ConversationSummary, { number, request }: TurnSummary): string =>
   `real-${digest(host, id, number, request).slice(0, 10)}`;
@@ -71,7 +79,9 @@ export function candidatesIn(conversations: ConversationSummary[], skill: Skill)
       const usedSkill = skills.some((name) => isThisSkill(skill, name));
       if (!usedSkill && skills.length > 0 && skill.kind === "skill") return [];
       const complaints = turns.slice(index + 1, end).map((each) => turnId(conversation, each));
-      return [{ id: turnId(conversation, turn), conversation, index, turn, group, usedSkill, complaints }];
+      const next = turns[end];
+      const followUp = usedSkill && next && mayComplain(next) ? turnId(conversation, next) : undefined;
+      return [{ id: turnId(conversation, turn), conversation, index, turn, group, usedSkill, complaints, followUp }];
     });
   });
   return candidates.reverse().sort((a, b) => (b.turn.at ?? 0) - (a.turn.at ?? 0));

@@ -21,6 +21,7 @@ export function minedWorkload(skill: Skill, exchanges: Exchange[], missing: numb
   const calls =
     Math.ceil(searched / CONFIRM_BATCH) +
     Math.max(1, Math.ceil(complaints.length / CONFIRM_BATCH)) +
+    Math.ceil(exchanges.filter(({ followUp }) => followUp).length / CONFIRM_BATCH) +
     Math.ceil(complaints.length / WORDING_BATCH) +
     parents;
   return {
