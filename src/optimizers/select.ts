@@ -44,7 +44,10 @@ export async function chooseFinalist(search: Search, finalists: Candidate[]): Pr
       return repeat === 0 ? bySize[0] : undefined;
     }
     const [before = [], ...after] = arms;
-    const gains = after.map((arm) => compareArms(before, arm).interval?.gain ?? 0);
+    const measured = after.map((arm) => compareArms(before, arm).interval?.gain);
+    // Lost answers are no evidence against a finalist, so the holdout decides.
+    if (measured.every((gain) => gain === undefined)) return bySize[0];
+    const gains = measured.map((gain) => gain ?? 0);
     const best = Math.max(...gains);
     if (best > 1e-9) return bySize[gains.findIndex((gain) => gain > 1e-9 && gain >= best - WORTH_MORE_LINES)];
   }

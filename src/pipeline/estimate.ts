@@ -32,6 +32,7 @@ const ANSWER_TOKENS = 350;
 const TYPICAL_ROUNDS = { edits: 4, gepa: 10 };
 /** An agent sends its own instructions and tools with every call. */
 const AGENT_PROMPT_TOKENS = 4500;
+const TYPICAL_PANEL = 12;
 const SHAPE_SAMPLE = 50;
 
 export function shapeOf(plan: TaskPlan): TaskShape {
@@ -94,7 +95,7 @@ export const estimateAnswer = (skill: Skill, tasks: TaskPlan, settings: RunSetti
 export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings, prices: Prices): Estimate {
   const sizes = sizesOf(tasks);
   const rounds = Math.min(settings.iterations ?? Number.POSITIVE_INFINITY, TYPICAL_ROUNDS[settings.optimizer]);
-  const search = Math.min(sizes.train, 16) * (1 + 2 * rounds) + 2 * Math.min(sizes.val, MOST_VAL_TASKS);
+  const search = Math.min(sizes.train, TYPICAL_PANEL) * (1 + 2 * rounds) + 2 * Math.min(sizes.val, MOST_VAL_TASKS);
   const holdout = answersIn(designHoldout(Number.POSITIVE_INFINITY, sizes.holdout));
   const skillTokens = estimateTokens(skill.text);
   const items: Item[] = [

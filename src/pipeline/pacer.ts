@@ -5,6 +5,7 @@ import { affordableAnswers, holdoutReserve, type Spend } from "./allowance.ts";
 
 /** A candidate is longer than the baseline, and its answers may be too. */
 const COST_MARGIN = 1.2;
+const LATER_SHARE = 0.15;
 
 /**
  * Turns what is left of the cap into a number of answers, from what answers have really cost. It counts cached replies
@@ -32,14 +33,17 @@ export class Pacer {
     return affordableAnswers(budget.cap, budget.consumed, each);
   }
 
-  /** The answers that the search can afford once the holdout's are set aside. */
-  searchRoom(): number {
+  /** The answers left once the holdout's are set aside, and up to `forLater` more if the cap is ample enough. */
+  searchRoom(forLater: number): number {
     const left = this.answersLeft();
-    return Math.max(0, left - holdoutReserve(left + this.rollouts.length, this.terms.holdoutTasks));
+    const done = this.rollouts.length;
+    const room = left - holdoutReserve(left + done, this.terms.holdoutTasks);
+    return Math.max(0, room - Math.min(forLater, Math.floor((room + done) * LATER_SHARE)));
   }
 
-  async evaluateForSearch(attempts: Attempt[]): Promise<Rollout[]> {
-    if (attempts.length > this.searchRoom()) throw new CapReached("The rest of the cap is reserved for the holdout.");
+  async evaluateForSearch(attempts: Attempt[], forLater: number): Promise<Rollout[]> {
+    if (attempts.length > this.searchRoom(forLater))
+      throw new CapReached("The rest of the cap is reserved for the holdout.");
     const { budget, evaluate } = this.terms;
     const before = budget.consumed;
     const rollouts = await evaluate(attempts);

@@ -13,13 +13,19 @@ import { needsJudge } from "../scoring/grade.ts";
 import { designHoldout, MOST_TRAIN_TASKS, MOST_VAL_TASKS } from "./allowance.ts";
 import { constraintsFor, gateFaults } from "./candidate-checks.ts";
 import { runHoldout } from "./holdout.ts";
-import { refuseIfNothingScored } from "./pacer.ts";
+import { type Pacer, refuseIfNothingScored } from "./pacer.ts";
 import type { Plan } from "./plan.ts";
 import { type Prepared, prepare } from "./prepare.ts";
 import { type RunResult, saveRun } from "./result.ts";
 import { type RunContext, type Tracker, track } from "./tracker.ts";
 
 type Proof = Pick<RunRecord, "verdict" | "faults" | "holdout">;
+
+/** `forLater` is the answers to leave for the validation that follows a search. */
+const spending = (pacer: Pacer, forLater: number): Pick<Search, "evaluate" | "room"> => ({
+  evaluate: (attempts) => pacer.evaluateForSearch(attempts, forLater),
+  room: () => pacer.searchRoom(forLater),
+});
 
 function searchFor(
   { skill, settings, models }: Plan,
@@ -44,8 +50,7 @@ function searchFor(
     emit,
     smallProposer: models.optimizer === LOCAL_MODEL,
     rejectedBefore: rejectedEdits(history, skill, models.eval),
-    evaluate: (attempts) => pacer.evaluateForSearch(attempts),
-    room: () => pacer.searchRoom(),
+    ...spending(pacer, 2 * val.length),
     faultsOf: constraintsFor(skill, [...train, ...val], goal),
   };
 }
@@ -109,7 +114,7 @@ export async function carryOut(plan: Plan, context: RunContext): Promise<RunResu
   tracker.emit({ type: "stage", stage: "search", detail: "running the skill as it is" });
   const optimize = await OPTIMIZERS[settings.optimizer]();
   const found = await optimize(search);
-  const winner = await chooseFinalist(search, found.finalists);
+  const winner = await chooseFinalist({ ...search, ...spending(prepared.pacer, 0) }, found.finalists);
   const proof: Proof = winner
     ? await prove(plan, prepared, tracker, search, winner.text)
     : { verdict: "unchanged", faults: [], holdout: null };

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { NO_USAGE } from "../../src/models/budget.ts";
 import { optimizeWithEdits } from "../../src/optimizers/edits/optimizer.ts";
+import { chooseFinalist } from "../../src/optimizers/select.ts";
 import { loadSkill } from "../../src/skills/load.ts";
 import { tempFolder } from "../support/folders.ts";
 
@@ -93,6 +94,13 @@ describe("credit for each edit", () => {
     const unlucky = (id, has, task, sample) =>
       !(id === "a" && ["t0", "t1", "t2"].includes(task.id) && sample === "train/0" && !has("IDLE"));
     expect((await search([add("IDLE", "a")], unlucky)).kept).toEqual([]);
+  });
+
+  it("does not take lost answers for a lack of gain", async () => {
+    const lose = (attempts) => attempts.map(({ task }) => ({ kind: "unscored", task, reason: "An outage" }));
+    const finalist = { text: "New", kept: [] };
+    const validating = { skill: { text: "Old" }, val: [{ id: "v" }], room: () => 9, emit: () => {}, evaluate: lose };
+    expect(await chooseFinalist(validating, [finalist])).toBe(finalist);
   });
 
   it("asks the embedded model for one plain rule a criterion", async () => {

@@ -61,6 +61,7 @@ export async function optimizeWithEdits(search: Search): Promise<SearchResult> {
         });
       if (failures.length === 0) return "every training task that it ran passed";
 
+      if (search.room() === 0) return OUT_OF_ROOM;
       const round = ++rounds;
       search.emit({ type: "stage", stage: "search", detail: `round ${round}, failing criteria: ${failures.length}` });
       const rejected = [...search.rejectedBefore, ...working.rejected];

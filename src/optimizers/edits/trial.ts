@@ -19,8 +19,10 @@ export interface Bench {
   panel: Task[];
 }
 
-const counts = (evidence: Evidence): string =>
-  `${evidence.without.met} of ${evidence.without.of} before, ${evidence.with.met} of ${evidence.with.of} after`;
+function whyNotKept({ without: before, with: after }: Evidence): string {
+  if (after.of === 0) return "none of its answers could be scored";
+  return `it did not help (${before.met} of ${before.of} before, ${after.met} of ${after.of} after)`;
+}
 
 /** The graded answers of a set of edits on the panel. */
 export async function survey({ ledger, panel }: Bench, edits: Edit[]): Promise<Scored[]> {
@@ -29,10 +31,11 @@ export async function survey({ ledger, panel }: Bench, edits: Edit[]): Promise<S
   return ledger.scored(order);
 }
 
-/** What one kept edit adds to the score on the whole panel. */
-async function netGainOf(bench: Bench, edit: Edit): Promise<number> {
+/** Whether the panel scores at least as well without one of the kept edits. */
+async function isDispensable(bench: Bench, edit: Edit): Promise<boolean> {
   const { edits } = bench.working;
-  return compareArms(await survey(bench, without(edits, [edit])), await survey(bench, edits)).interval?.gain ?? 0;
+  const { interval } = compareArms(await survey(bench, without(edits, [edit])), await survey(bench, edits));
+  return interval !== null && interval.gain <= 0;
 }
 
 /** Of edits that share a gain, drops those that the gain does not need, the longest first. */
@@ -55,8 +58,9 @@ async function dropHarm(bench: Bench, base: Edit[]): Promise<void> {
   for (const fall of await settle(ledger, suspectedGains(ledger, current, base, panel))) {
     const culprit = fall.result === "none" ? undefined : await bisect(ledger, fall);
     if (!culprit || !working.edits.includes(culprit)) continue;
-    if ((await netGainOf(bench, culprit)) > 0) working.doubt(culprit);
-    else working.reject(culprit, `it made ${fall.criteria.join(", ")} fail more often`);
+    if (await isDispensable(bench, culprit))
+      working.reject(culprit, `it made ${fall.criteria.join(", ")} fail more often`);
+    else working.doubt(culprit);
   }
 }
 
@@ -65,7 +69,7 @@ async function dropSuperseded(bench: Bench, base: Edit[]): Promise<void> {
   const { working } = bench;
   const claimed = without(working.edits, base).flatMap((edit) => edit.fixes);
   for (const edit of base.filter(({ fixes }) => fixes.every((id) => claimed.includes(id)))) {
-    if ((await netGainOf(bench, edit)) <= 0) working.reject(edit, "a later edit did as well without it");
+    if (await isDispensable(bench, edit)) working.reject(edit, "a later edit did as well without it");
   }
 }
 
@@ -115,12 +119,18 @@ export async function tryEdits(bench: Bench, fresh: Edit[]): Promise<void> {
   for (const edit of fresh) {
     const finding = findingOf(edit);
     if (!finding) continue;
-    if (finding.result === "none") working.reject(edit, `it did not help (${counts(finding.evidence)})`);
+    if (finding.result === "none") working.reject(edit, whyNotKept(finding.evidence));
     else working.keep(edit, { evidence: finding.evidence, doubtful: finding.result === "likely" });
   }
-  for (const gain of findings) if (gain.result !== "none") await dropPassengers(bench, gain, gain.edits);
-  await rescueGains(bench, trial, fresh);
-  if (working.edits.length === base.length) return;
-  await dropHarm(bench, base);
-  await dropSuperseded(bench, base);
+  try {
+    for (const gain of findings) if (gain.result !== "none") await dropPassengers(bench, gain, gain.edits);
+    await rescueGains(bench, trial, fresh);
+    if (working.edits.length === base.length) return;
+    await dropHarm(bench, base);
+    await dropSuperseded(bench, base);
+  } catch (error) {
+    // The cap fell before their side effects were known.
+    for (const edit of fresh) working.doubt(edit);
+    throw error;
+  }
 }
