@@ -13,15 +13,7 @@ const HEADING = "# Evolution log\n\nevolve-skill writes this page from journal.j
 function row(run: RunEvent): string[] {
   const scores = run.evolvedScore === null ? "" : `${score(run.baselineScore)} to ${score(run.evolvedScore)}`;
   const cost = run.cost === null ? "unknown" : dollars(run.cost);
-  return [
-    run.at.slice(0, 16).replace("T", " "),
-    plain(run.skill),
-    run.verdict,
-    scores,
-    String(run.kept.length),
-    cost,
-    plain(run.folder),
-  ];
+  return [run.at.slice(0, 16).replace("T", " "), plain(run.skill), run.verdict, scores, cost, plain(run.folder)];
 }
 
 /** Derives the log from the journal. A file of that name which somebody else wrote is left alone. */
@@ -31,6 +23,6 @@ export async function writeEvolutionLog(workspace: Workspace): Promise<void> {
   const runs = (await readJournal(workspace)).filter((event) => event.type === "run");
   await saveFile(
     path,
-    `${HEADING}\n\n${table(["When (UTC)", "Skill", "Verdict", "Holdout", "Edits", "Cost", "Folder"], runs.map(row))}\n`,
+    `${HEADING}\n\n${table(["When (UTC)", "Skill", "Verdict", "Holdout", "Cost", "Folder"], runs.map(row))}\n`,
   );
 }

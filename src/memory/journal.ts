@@ -3,6 +3,7 @@ import { appendFile, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { Workspace } from "../core/workspace.ts";
+import { expandPath, withTilde } from "../skills/paths.ts";
 import { JOURNAL_FORMAT, type JournalEvent, journalEvent } from "./journal-events.ts";
 
 export const journalPath = (workspace: Workspace): string => join(workspace.evolution, "journal.jsonl");
@@ -14,6 +15,10 @@ function parseLine(line: string): unknown {
     return undefined;
   }
 }
+
+/** The journal may be shared, so it does not name the user's home folder. */
+const withPath = (event: JournalEvent, convert: (path: string) => string): JournalEvent =>
+  "path" in event ? { ...event, path: convert(event.path) } : event;
 
 /** Every event, oldest first. A line torn by a crash is passed over and costs nothing else. */
 export async function readJournal(workspace: Workspace): Promise<JournalEvent[]> {
@@ -30,7 +35,7 @@ export async function readJournal(workspace: Workspace): Promise<JournalEvent[]>
         });
       }
       const event = journalEvent.safeParse(value);
-      return event.success ? [event.data] : [];
+      return event.success ? [withPath(event.data, expandPath)] : [];
     });
 }
 
@@ -39,5 +44,7 @@ export async function appendEvent(workspace: Workspace, event: JournalEvent): Pr
   const path = journalPath(workspace);
   await mkdir(workspace.evolution, { recursive: true });
   const afterTornLine = existsSync(path) && ![undefined, 0x0a].includes((await readFile(path)).at(-1));
-  await appendFile(path, `${afterTornLine ? "\n" : ""}${JSON.stringify(event)}\n`, { mode: 0o600 });
+  await appendFile(path, `${afterTornLine ? "\n" : ""}${JSON.stringify(withPath(event, withTilde))}\n`, {
+    mode: 0o600,
+  });
 }

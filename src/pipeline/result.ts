@@ -25,7 +25,7 @@ function runEvent(record: RunRecord, key: string, folder: string, splits: Splits
     const groups = new Set([...used].flatMap(({ group }) => group ?? []));
     return tasks.filter((task) => used.has(task) || groups.has(task.group ?? "")).map(fingerprint);
   };
-  // The journal may be shared. Reasons and rejected edits can retell a private conversation, so those stay in the run folder.
+  // The journal may be shared. Edits can retell a private conversation, so those stay in the run folder.
   const isPrivate = record.dataset.private;
   return {
     format: JOURNAL_FORMAT,
@@ -48,7 +48,7 @@ function runEvent(record: RunRecord, key: string, folder: string, splits: Splits
     trainScore: record.search.trainScore,
     cost: record.usage.paid.cost,
     calls: record.usage.paid.calls,
-    kept: record.kept.map(({ edit }) => (isPrivate ? { ...edit, reason: "" } : edit)),
+    kept: isPrivate ? [] : record.kept.map(({ edit }) => edit),
     rejected: isPrivate ? [] : redactDeep(record.rejected),
     tasks: { train: among(splits.train, ran), val: among(splits.val, ran), holdout: among(splits.holdout, judged) },
   };

@@ -58,20 +58,20 @@ export function passesCheck(check: Check, answer: Answer): boolean {
 export function describeCheck(check: Check): string {
   switch (check.op) {
     case "contains":
-      return `The answer contains "${check.arg}"`;
+      return `The answer must contain "${check.arg}"`;
     case "not_contains":
-      return `The answer does not contain "${check.arg}"`;
+      return `The answer must not contain "${check.arg}"`;
     case "regex":
-      return `The answer matches /${check.arg}/`;
+      return `The answer must match /${check.arg}/`;
     case "equals":
-      return `The answer is exactly "${check.arg}"`;
+      return `The answer must be exactly "${check.arg}"`;
     case "min_chars":
-      return `The answer has at least ${check.arg} characters`;
+      return `The answer must have at least ${check.arg} characters`;
     case "max_chars":
-      return `The answer has at most ${check.arg} characters`;
+      return `The answer must have at most ${check.arg} characters`;
     case "json":
-      return `The answer is bare JSON${check.arg?.length ? ` with the keys ${check.arg.join(", ")}` : ""}`;
+      return `The answer must be bare JSON${check.arg?.length ? ` with the keys ${check.arg.join(", ")}` : ""}`;
     case "tool_called":
-      return `The tool ${check.arg} is called`;
+      return `The tool ${check.arg} must be called`;
   }
 }

@@ -5,10 +5,11 @@ import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import { type Command, environmentWithoutSecrets, runProcess } from "../core/process.ts";
 import { redact } from "../core/secrets.ts";
+import { isInside } from "../skills/paths.ts";
 import type { Skill } from "../skills/skill.ts";
 import { outputTail } from "./program-output.ts";
 import { withStartPaths } from "./start-paths.ts";
-import { copyFolder, inTemporaryFolder, isWithin, placeFile } from "./temporary-copy.ts";
+import { copyFolder, inTemporaryFolder, placeFile } from "./temporary-copy.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 const MAX_OUTPUT_CHARACTERS = 4000;
@@ -90,7 +91,7 @@ function runOne(gate: Gate, skill: Skill, candidateText: string, settings: GateS
 function commandGate(skill: Skill, command: string): Gate {
   const live = skill.kind === "skill" ? dirname(skill.path) : skill.path;
   const meansTheCopy = (word: string, realPath: string): boolean =>
-    isWithin(live, realPath) ||
+    isInside(live, realPath) ||
     word === basename(skill.path) ||
     (!word.startsWith("..") && existsSync(join(live, word)));
   return {
@@ -112,7 +113,7 @@ function pytestGate(skill: Skill, repo: string): Gate {
     command: [pythonFor(repo), ...PYTEST_ARGUMENTS],
     async prepare(folder) {
       const cwd = join(folder, "copy", basename(repo));
-      const copies = await copyFolder(repo, cwd, /^node_modules$/);
+      const copies = await copyFolder(repo, cwd, (path) => basename(path) === "node_modules");
       const candidate = copies.get(skill.path) ?? (await addSkill(skill, cwd, [...copies.values()]));
       const home = join(folder, "hermes-home");
       await mkdir(home);

@@ -7,13 +7,14 @@ const QUOTED_OR_PATH = /'[^']*'|"(?:\\.|[^"\\])*"|(?<=^|[\s;&|(])(?:~\/)?[\p{L}\
 
 /**
  * A user's command runs in a temporary folder, but they typed `./check.sh` or `~/agent.py` from where they stood.
- * Makes absolute each unquoted word that has a dot or a slash and names a file there, unless `leave` objects.
+ * Makes absolute each word that has a dot or a slash and names a file there, unless `leave` objects.
  */
 export function withStartPaths(command: string, leave?: (word: string, realPath: string) => boolean): string {
-  return command.replace(QUOTED_OR_PATH, (word) => {
-    if (/^['"/-]/.test(word) || !/[./]/.test(word)) return word;
+  return command.replace(QUOTED_OR_PATH, (typed) => {
+    const word = typed.replace(/^(['"])([^$`\\]*)\1$/, "$2");
+    if (/^['"/-]/.test(word) || !/[./]/.test(word)) return typed;
     const path = fromStartFolder(word);
-    if (!path || leave?.(word, realpathSync(path))) return word;
+    if (!path || leave?.(word, realpathSync(path))) return typed;
     return process.platform === "win32" ? `"${path}"` : `'${path.replaceAll("'", `'\\''`)}'`;
   });
 }

@@ -1,8 +1,9 @@
 import { constants, existsSync } from "node:fs";
 import { copyFile, mkdir, mkdtemp, readdir, realpath, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { isInside } from "../skills/paths.ts";
 
 const MAX_FILES = 100_000;
 const MAX_BYTES = 2 ** 31;
@@ -19,12 +20,6 @@ export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>)
   }
 }
 
-/** Whether `path` is `folder` or lies below it. */
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
-
 /** Writes a new file in place of whatever was there, even a read-only file or a link. */
 export async function placeFile(path: string, text: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
@@ -35,9 +30,13 @@ export async function placeFile(path: string, text: string): Promise<void> {
 /**
  * Copies a folder so that no write in the copy can reach the original. What a link points to is copied once, and later
  * links to it point at that copy, which also ends loops. Returns where each real path went.
- * `skip` matches names, at any depth; git's data and Python's environments are always left out.
+ * `skip` is asked at every depth; git's data and Python's environments are always left out.
  */
-export async function copyFolder(source: string, target: string, skip?: RegExp): Promise<Map<string, string>> {
+export async function copyFolder(
+  source: string,
+  target: string,
+  skip?: (path: string) => boolean,
+): Promise<Map<string, string>> {
   const root = await realpath(source);
   const copies = new Map<string, string>();
   const links: [from: string, to: string][] = [];
@@ -60,7 +59,7 @@ export async function copyFolder(source: string, target: string, skip?: RegExp):
       copies.set(from, to);
       await mkdir(to, { recursive: true });
       for (const child of await readdir(from, { withFileTypes: true })) {
-        if (NEVER_COPIED.has(child.name) || skip?.test(child.name)) continue;
+        if (NEVER_COPIED.has(child.name) || skip?.(join(from, child.name))) continue;
         const paths: [string, string] = [join(from, child.name), join(to, child.name)];
         if (child.isSymbolicLink()) links.push(paths);
         else await copy(...paths);
@@ -73,8 +72,8 @@ export async function copyFolder(source: string, target: string, skip?: RegExp):
   for (const [link, to] of links) {
     const from = await realpath(link).catch(() => undefined);
     if (from === undefined) continue;
-    const leadsAbove = from !== root && (isWithin(from, root) || isWithin(from, target));
-    const leadsToSkipped = isWithin(root, from) && !copies.has(from);
+    const leadsAbove = from !== root && (isInside(from, root) || isInside(from, target));
+    const leadsToSkipped = isInside(root, from) && !copies.has(from);
     if (!leadsAbove && !leadsToSkipped) await copy(from, to);
   }
   return copies;

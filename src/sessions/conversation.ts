@@ -1,5 +1,8 @@
 export type SessionHost = "hermes" | "claude-code" | "codex" | "copilot" | "openclaw" | "export";
 
+/** The answer of a turn that the model ended with no words, as Hermes writes it. */
+export const BLANK_REPLY = "(empty)";
+
 export interface ToolUse {
   name: string;
   arguments: Record<string, unknown>;

@@ -11,7 +11,7 @@ import type { Part } from "./format.ts";
 import type { Summarised } from "./summarise.ts";
 
 /** Raise this when a reader, the correction rules or the redaction would summarise the same bytes differently. */
-const VERSION = 2;
+const VERSION = 3;
 /** The index is many small files, so that a change rewrites little and no step holds all of it as text. */
 const SHARDS = 32;
 /** A shard is a line with the checksum of the rest, then a line for each part: its key and stamp, a tab, and its entry. */

@@ -1,4 +1,5 @@
 import type { ToolUse, Turn } from "./conversation.ts";
+import { BLANK_REPLY } from "./conversation.ts";
 import { isObject, type Json, stringOf, timeOf, unpacked } from "./json.ts";
 import { isRefusal, type Outcome } from "./outcomes.ts";
 import { bareSkillName, commandOf, type SkillSignal, type SkillUse } from "./skill-signals.ts";
@@ -24,6 +25,8 @@ interface Call {
 interface OpenTurn extends Omit<RawTurn, "tools" | "seconds"> {
   lastActive: unknown;
   calls: Call[];
+  /** The model ended its turn with no words, which is not the same as a record that breaks off. */
+  blank?: boolean;
   /** Work set off by a notice is worth keeping only when it uses a skill; housekeeping never is. */
   keep: "always" | "with-skill" | "never";
 }
@@ -40,7 +43,8 @@ function secondsBetween(start: number | undefined, end: number | undefined): num
 }
 
 function closed(turn: OpenTurn): RawTurn[] {
-  const { human, key, keep, request, answer, at, failure } = turn;
+  const { human, key, keep, request, at, failure } = turn;
+  const answer = turn.answer || (turn.blank ? BLANK_REPLY : "");
   const skills = new Set(turn.skills.map(bareSkillName));
   const tools: ToolUse[] = [];
   for (const { tool, use } of turn.calls) {
@@ -98,6 +102,10 @@ export class Transcript {
     if (turn.failure?.kind === "provider") turn.failure = undefined;
   }
 
+  blankReply(): void {
+    this.active().blank = true;
+  }
+
   call(id: string, name: string, given: unknown): void {
     const parsed = unpacked(given);
     const input = isObject(parsed) ? parsed : typeof given === "string" && given ? { input: given } : {};
@@ -110,6 +118,7 @@ export class Transcript {
     turn.calls.push(call);
     // Words before a call are commentary.
     turn.answer = "";
+    turn.blank = false;
     this.waiting.set(id, call);
   }
 

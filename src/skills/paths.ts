@@ -16,6 +16,11 @@ export function expandPath(path: string, base = "."): string {
   );
 }
 
+/** The path without the user's home folder in it, as `expandPath` reads it back. */
+export function withTilde(path: string): string {
+  return isInside(homedir(), path) ? `~/${withSlashes(relative(homedir(), path))}` : path;
+}
+
 export function withSlashes(path: string): string {
   return path.split(sep).join("/");
 }

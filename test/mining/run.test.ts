@@ -85,6 +85,7 @@ test("a Chinese skill with a tool goes from conversations to a verdict, privatel
   const texts = [...files, ["requests", sent], ["terminal", first.stdout + first.stderr + again.stderr]];
   const holding = (secret: string) => texts.filter(([, text]) => text.includes(secret)).map(([name]) => name);
   expect([...Object.values(SECRETS), `${home}/a.md`].flatMap(holding)).toEqual([]);
+  expect(holding(home).filter((path) => path.includes("journal"))).toEqual([]);
   expect(sent).not.toContain(home);
 
   // The journal and its log may be committed, so they hold nothing that was said.

@@ -25,9 +25,10 @@ async function setUp(handler: Handler = () => "Done.") {
     "notes/references/style.md": "style",
     "notes/evals/evals.json": "answers",
     "notes/.env": "secret",
+    "notes/datasets/holdout.jsonl": "answers",
   });
   symlinkSync("evals", join(root, "notes/cases"));
-  const skill = await loadSkill(join(root, "notes/SKILL.md"));
+  const skill = { ...(await loadSkill(join(root, "notes/SKILL.md"))), withheld: [join(root, "notes/datasets")] };
   const provider = await startProvider(handler);
   const settings = { model: "scripted", baseUrl: provider.url };
   const cacheFolder = join(root, "cache");

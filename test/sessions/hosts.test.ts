@@ -29,6 +29,12 @@ describe("Claude Code", () => {
     ]);
   });
 
+  it("tells a reply with no words from a record that breaks off", async () => {
+    const blank = { ...claude("assistant", ""), message: { role: "assistant", content: [], stop_reason: "end_turn" } };
+    const turns = await turnsOf(claude("user", "a"), blank, claude("user", "b"));
+    expect(turns.map(({ answer }) => answer)).toEqual(["(empty)", ""]);
+  });
+
   it("drops the turns that a rewind abandoned", async () => {
     const entry = (type: string, uuid: string, parentUuid: string | null) => claude(type, uuid, { uuid, parentUuid });
     const turns = await turnsOf(

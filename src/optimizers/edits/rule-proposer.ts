@@ -42,7 +42,7 @@ async function ruleFor(
   // A criterion that only some tasks have needs a rule that says when it applies.
   const request = of < surveyed ? failed[round % failed.length]?.task.task_input : undefined;
   const isChinese = languageOf(search.skill.text).includes("Chinese");
-  const examples = EXAMPLES[isChinese ? "chinese" : request && statement.includes("is exactly") ? "label" : "english"];
+  const examples = EXAMPLES[isChinese ? "chinese" : request && statement.includes('exactly "') ? "label" : "english"];
   // Plain text, because asked for JSON it writes rules that demand JSON.
   const { text } = await search.proposer({
     messages: [

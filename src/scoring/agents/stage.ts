@@ -5,6 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { CallFailed, messageOf } from "../../core/errors.ts";
 import type { Task } from "../../core/task.ts";
 import { folderName } from "../../core/workspace.ts";
+import { isInside } from "../../skills/paths.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { copyFolder, placeFile } from "../temporary-copy.ts";
 import type { Agent, Stage } from "./presets.ts";
@@ -53,7 +54,9 @@ export async function placeSkill(skill: Skill, text: string, agent: Agent, home:
   const folder = join(home, agent.skillFolder(folderName(skill.name)));
   const path = skill.kind === "file" ? join(home, agent.promptFile) : join(folder, "SKILL.md");
   if (skill.kind === "skill") {
-    const copies = await copyFolder(dirname(skill.path), folder, /^(\.|evals$)/i);
+    const isWithheld = (file: string): boolean =>
+      /^(\.|evals$)/i.test(basename(file)) || (skill.withheld ?? []).some((other) => isInside(other, file));
+    const copies = await copyFolder(dirname(skill.path), folder, isWithheld);
     // A skill's file may have another name, and the baseline must not stay readable under it.
     await placeFile(copies.get(skill.path) ?? path, text);
   }

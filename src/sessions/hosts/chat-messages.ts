@@ -1,3 +1,4 @@
+import { BLANK_REPLY } from "../conversation.ts";
 import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf } from "../json.ts";
 import { failed, jsonOutcome } from "../outcomes.ts";
 import type { SkillSignal } from "../skill-signals.ts";
@@ -60,8 +61,10 @@ export class ChatMessages {
 
   private takeReply({ content, tool_calls, function_call, display_kind }: Json): void {
     const text = withoutElements(textOf(content), ["think"]).trim();
-    if (display_kind !== "hidden" && text !== "(empty)")
-      this.transcript.reply(isSummary(text) ? besideSummary(text) : text);
+    if (display_kind !== "hidden") {
+      if (text === "" || text === BLANK_REPLY) this.transcript.blankReply();
+      else this.transcript.reply(isSummary(text) ? besideSummary(text) : text);
+    }
     const blocks = objectsOf(content).filter(({ type }) => type === "tool_use");
     for (const call of [...objectsOf(tool_calls), ...objectsOf([function_call]), ...blocks]) {
       const called = objectOf(call.function ?? call);

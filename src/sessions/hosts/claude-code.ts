@@ -131,6 +131,7 @@ class ClaudeReader implements RecordReader {
     const id = stringOf(message.id);
     this.transcript.reply(text, id !== "" && id === this.replyId);
     if (text) this.replyId = id;
+    else if (message.stop_reason === "end_turn") this.transcript.blankReply();
     for (const block of objectsOf(message.content)) {
       if (block.type === "tool_use") this.transcript.call(stringOf(block.id), stringOf(block.name), block.input);
     }
