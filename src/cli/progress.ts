@@ -6,7 +6,8 @@ import { printNote } from "./terminal.ts";
 
 /** A log gets a line at least this often while work goes on, so that a slow stage does not look like a hang. */
 const LOG_EVERY_MS = 30_000;
-const CALLS_BEFORE_FORECAST = 10;
+/** Cached replies come at once, and would make a resumed run look nearly done. */
+const BEFORE_FORECAST = { calls: 10, seconds: 1 };
 
 interface Status {
   stage: string;
@@ -26,8 +27,10 @@ function update(status: Status, event: EvolveEvent): void {
   if (event.type !== "spend") return;
   status.firstCallAt ??= Date.now();
   status.spend = `${event.cost === null ? "" : `${dollars(event.cost)}, `}${counted(event.calls, "call")}`;
-  const secondsEach = (Date.now() - status.firstCallAt) / 1000 / event.calls;
-  const forecast = event.calls >= CALLS_BEFORE_FORECAST && event.calls < event.expectedCalls;
+  const seconds = (Date.now() - status.firstCallAt) / 1000;
+  const secondsEach = seconds / event.calls;
+  const forecast =
+    event.calls >= BEFORE_FORECAST.calls && seconds >= BEFORE_FORECAST.seconds && event.calls < event.expectedCalls;
   status.left = forecast ? `about ${elapsed(secondsEach * (event.expectedCalls - event.calls))} left` : undefined;
 }
 

@@ -58,7 +58,7 @@ export async function requireKey(endpoint: Endpoint, keyFile: string | undefined
     hint: [
       "Choose one:",
       `  set ${variable}, or pass --key-file PATH`,
-      "  --model local     a small model on this machine, with no key",
+      "  --model local     a small model on this machine, for tasks with code checks",
       `  --base-url URL    Ollama, llama-server, ${OPENAI}/v1 or any compatible server`,
       "  --dry-run         the plan and its cost, with no model",
     ].join("\n"),

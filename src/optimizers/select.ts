@@ -1,6 +1,7 @@
 import { diffLines } from "diff";
 import { CapReached } from "../core/errors.ts";
 import type { Task } from "../core/task.ts";
+import { counted } from "../reports/format.ts";
 import { compareArms } from "../scoring/comparison.ts";
 import type { Attempt, Rollout } from "../scoring/evaluate.ts";
 import { sum } from "../scoring/statistics.ts";
@@ -32,7 +33,7 @@ export async function chooseFinalist(search: Search, finalists: Candidate[]): Pr
   const val = search.val.slice(0, Math.floor(search.room() / texts.length));
   if (bySize.length === 0 || val.length === 0) return bySize[0];
 
-  search.emit({ type: "stage", stage: "select", detail: `checking on ${val.length} validation tasks` });
+  search.emit({ type: "stage", stage: "select", detail: `checking on ${counted(val.length, "validation task")}` });
   const arms: Rollout[][] = texts.map(() => []);
   for (let repeat = 0; repeat < MOST_SAMPLES; repeat++) {
     try {

@@ -7,7 +7,7 @@ import { readJournal } from "../memory/journal.ts";
 import type { RunEvent } from "../memory/journal-events.ts";
 import type { Role } from "../models/chat.ts";
 import { knownPrices } from "../models/prices.ts";
-import { modelIds } from "../models/settings.ts";
+import { LOCAL_MODEL, modelIds } from "../models/settings.ts";
 import { detectableGain, fewestTasksToProve } from "../scoring/statistics.ts";
 import { baselineFaults, refuseCredentials } from "../skills/constraints.ts";
 import { findSkill } from "../skills/find.ts";
@@ -59,6 +59,26 @@ async function checkCommands(skill: Skill, settings: RunSettings): Promise<void>
   if (settings.agent) (await import("../scoring/command-runner.ts")).checkAgent(settings.agent);
 }
 
+const tooFewToProve = (tasks: number, comparisons: number): string =>
+  `Too few holdout tasks: ${tasks} cannot prove any gain, which takes at least ${fewestTasksToProve(comparisons)}. The best verdict is "unproven".`;
+
+/** What the user would otherwise learn only after waiting or paying. */
+function warnings(skill: Skill, tasks: TaskPlan, settings: RunSettings): string[] {
+  const { toolTokens, judgedCriteria } = shapeOf(tasks);
+  const writingCalls = "workload" in tasks ? tasks.workload.calls : 0;
+  return [
+    writingCalls >= settings.maxCalls &&
+      `Writing the tasks alone takes about ${writingCalls} calls. Raise --max-calls, or lower --tasks.`,
+    judgedCriteria > 0 &&
+      modelIds(settings).judge === LOCAL_MODEL &&
+      "These tasks need a judge, and the embedded model is too weak to pass the judge's self-test. Use tasks with code checks, or another --judge-model.",
+    settings.agent &&
+      toolTokens > 0 &&
+      "Your agent uses its own tools, so the tasks' recorded tool results are not served.",
+    skill.ownedByHost && `Its host owns this skill (${skill.ownedByHost}), so merge into a copy of your own.`,
+  ].flatMap((warning) => warning || []);
+}
+
 export async function planFor(skill: Skill, options: EvolveOptions): Promise<Plan> {
   const settings = withDefaults(options);
   const workspace = workspaceAt(settings.workspace);
@@ -75,7 +95,6 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
   const trial = { baseline: digest(skill.text), seed: settings.seed, evalModel: models.eval };
   const comparisons = 1 + ("splits" in tasks ? candidatesJudged(history, tasks.splits.holdout, trial) : 0);
   const gain = detectableGain(holdout.tasks, holdout.repeats * shapeOf(tasks).criteria, comparisons);
-  const tooFew = `Too few holdout tasks: ${holdout.tasks} cannot prove any gain, which takes at least ${fewestTasksToProve(comparisons)}. The best verdict is "unproven".`;
   return {
     skill,
     workspace,
@@ -88,16 +107,8 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
     detectableGain: gain,
     notices: [
       ...tasks.notices,
-      ...(gain === null ? [tooFew] : []),
-      ...("workload" in tasks && tasks.workload.calls >= settings.maxCalls
-        ? [`Writing the tasks alone takes about ${tasks.workload.calls} calls. Raise --max-calls, or lower --tasks.`]
-        : []),
-      ...(settings.agent && shapeOf(tasks).toolTokens > 0
-        ? ["Your agent uses its own tools, so the tasks' recorded tool results are not served."]
-        : []),
-      ...(skill.ownedByHost
-        ? [`Its host owns this skill (${skill.ownedByHost}), so merge into a copy of your own.`]
-        : []),
+      ...(gain === null ? [tooFewToProve(holdout.tasks, comparisons)] : []),
+      ...warnings(skill, tasks, settings),
     ],
   };
 }

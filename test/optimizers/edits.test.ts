@@ -96,6 +96,13 @@ describe("credit for each edit", () => {
     expect((await search([add("IDLE", "a")], unlucky)).kept).toEqual([]);
   });
 
+  it("does not let an edit use the room that a useless one would free", async () => {
+    const edits = [{ find: "Base.", replace: "B", fixes: ["b"], reason: "" }, add("FIX", "a")];
+    const faultsOf = (text) => (text.length > 7 ? [{ rule: "size", message: "Too long" }] : []);
+    const { kept, rejected } = await search(edits, (id, has) => (id === "a" ? has("FIX") : id !== "b"), { faultsOf });
+    expect([kept, rejected[0].why]).toEqual([[], "Too long"]);
+  });
+
   it("does not take lost answers for a lack of gain", async () => {
     const lose = (attempts) => attempts.map(({ task }) => ({ kind: "unscored", task, reason: "An outage" }));
     const finalist = { text: "New", kept: [] };

@@ -13,6 +13,7 @@ const INSTRUCTIONS = `You improve a skill: the instructions that an AI assistant
 - replace: the new text.
 - fixes: the ids of the criteria that this edit fixes.
 - reason: one sentence on why the answers failed.
+Each edit is tested alone, so none may depend on another. When few characters may be added, make room within the edit, by saying the text that it replaces more briefly.
 ${WRITING_RULES}`;
 
 const REJECTIONS_SHOWN = 12;

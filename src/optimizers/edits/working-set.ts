@@ -54,7 +54,11 @@ export class WorkingSet {
     for (const edit of proposals) {
       const known = [...this.edits, ...passed, ...this.rejected.map((rejection) => rejection.edit)];
       if (known.some((other) => sameChange(other, edit))) continue;
-      const objection = this.objectionTo([...this.edits, ...passed, edit]);
+      // An edit may not count on the room that another new one frees, since that one may be rejected.
+      const growing = passed.filter(({ find, replace }) => replace.length > find.length);
+      const objection = [passed, growing]
+        .map((others) => this.objectionTo([...this.edits, ...others, edit]))
+        .find(Boolean);
       if (objection) this.reject(edit, objection);
       else passed.push(edit);
     }
@@ -73,7 +77,7 @@ export class WorkingSet {
       // An edit to text that a rejected edit had added no longer applies.
       const applied = standings.filter(([edit]) => !failed.some((failure) => failure.edit === edit));
       const kept = applied.map(([edit, { evidence }]) => ({ edit, evidence }));
-      return text === this.search.skill.text ? [] : [{ text, kept }];
+      return text === this.search.skill.text || this.search.faultsOf(text).length > 0 ? [] : [{ text, kept }];
     });
   }
 }
