@@ -95,7 +95,7 @@ describe("what the user is told", () => {
         : `Note. ${system.match(/DONE|HOWDY/g) ?? ""}`,
     );
     const report = read((await evolve()).json.report);
-    expect(report).toContain('- The answer contains "DONE"');
+    expect(report).toContain('- The answer must contain "DONE"');
     expect(report).toContain("After:\n\n```text\nNote. DONE\n```");
   });
 
