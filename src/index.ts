@@ -1,7 +1,8 @@
 import { runPlan } from "./pipeline/evolve.ts";
 import type { EvolveOptions } from "./pipeline/options.ts";
-import { planEvolve } from "./pipeline/plan.ts";
+import { planEvolve, summaryOf } from "./pipeline/plan.ts";
 import type { RunResult } from "./pipeline/result.ts";
+import type { PlanSummary } from "./reports/plan-summary.ts";
 
 export { CapReached, EvolveError, ProviderError, UsageError } from "./core/errors.ts";
 export type { EvolveEvent } from "./core/events.ts";
@@ -9,9 +10,15 @@ export { type AuditResult, audit } from "./pipeline/audit/audit.ts";
 export type { AuditOptions } from "./pipeline/audit/options.ts";
 export type { EvolveOptions } from "./pipeline/options.ts";
 export type { RunResult } from "./pipeline/result.ts";
+export type { PlanSummary } from "./reports/plan-summary.ts";
 export type { Verdict } from "./reports/run-record.ts";
 
 /** Evolves one skill and writes a run folder. The skill itself is never written. */
-export async function evolve(options: EvolveOptions): Promise<RunResult> {
-  return runPlan(await planEvolve(options));
+export function evolve(options: EvolveOptions & { dryRun?: false }): Promise<RunResult>;
+/** Only plans, with no network and no key. */
+export function evolve(options: EvolveOptions & { dryRun: true }): Promise<PlanSummary>;
+export function evolve(options: EvolveOptions): Promise<RunResult | PlanSummary>;
+export async function evolve(options: EvolveOptions): Promise<RunResult | PlanSummary> {
+  const plan = await planEvolve(options);
+  return options.dryRun ? summaryOf(plan) : runPlan(plan);
 }

@@ -1,10 +1,10 @@
-import { planEvolve } from "../pipeline/plan.ts";
+import { planEvolve, summaryOf } from "../pipeline/plan.ts";
 import type { RunResult } from "../pipeline/result.ts";
 import { counted, dollars, elapsed } from "../reports/format.ts";
 import { isFailed } from "../reports/run-record.ts";
 import { EXIT, interruptSignal } from "./exit.ts";
 import { type Flags, optionsFrom } from "./options.ts";
-import { planJson, planLines } from "./plan-view.ts";
+import { planLines } from "./plan-view.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";
 
 function resultLines(result: RunResult): string[] {
@@ -24,7 +24,7 @@ export async function evolveAction(flags: Flags): Promise<void> {
   const plan = await planEvolve(optionsFrom(flags));
   if (flags.dryRun) {
     return flags.json
-      ? printJson(planJson(plan))
+      ? printJson(summaryOf(plan))
       : printLines([...planLines(plan), "", "This was a dry run: nothing was sent or paid."]);
   }
   printNote([...planLines(plan), ""].join("\n"));

@@ -27,20 +27,3 @@ export function planLines(plan: Plan): string[] {
     ...plan.notices.map((notice) => `Notice    ${notice}`),
   ];
 }
-
-export function planJson(plan: Plan): Record<string, unknown> {
-  const { skill, settings, tasks, estimate } = plan;
-  return {
-    dry_run: true,
-    skill_name: skill.name,
-    skill_path: skill.path,
-    optimizer: settings.optimizer,
-    models: plan.models,
-    tasks: { source: settings.evalSource, path: tasks.path, ready: "splits" in tasks, ...sizesOf(tasks) },
-    detectable_gain: plan.detectableGain,
-    estimate: { cost_usd: estimate.cost, calls: estimate.calls, tokens: estimate.tokens, over_cap: estimate.overCap },
-    cap: { cost_usd: settings.maxCost, calls: settings.maxCalls },
-    faults: plan.baselineFaults,
-    notices: plan.notices,
-  };
-}

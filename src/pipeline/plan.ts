@@ -8,6 +8,7 @@ import type { RunEvent } from "../memory/journal-events.ts";
 import type { Role } from "../models/chat.ts";
 import { knownPrices } from "../models/prices.ts";
 import { LOCAL_MODEL, modelIds } from "../models/settings.ts";
+import type { PlanSummary } from "../reports/plan-summary.ts";
 import { detectableGain, fewestTasksToProve } from "../scoring/statistics.ts";
 import { baselineFaults, refuseCredentials } from "../skills/constraints.ts";
 import { findSkill } from "../skills/find.ts";
@@ -115,4 +116,21 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
 
 export async function planEvolve(options: EvolveOptions): Promise<Plan> {
   return planFor(await findTarget(options), options);
+}
+
+export function summaryOf(plan: Plan): PlanSummary {
+  const { skill, settings, tasks, estimate } = plan;
+  return {
+    dry_run: true,
+    skill_name: skill.name,
+    skill_path: skill.path,
+    optimizer: settings.optimizer,
+    models: plan.models,
+    tasks: { source: settings.evalSource, path: tasks.path, ready: "splits" in tasks, ...sizesOf(tasks) },
+    detectable_gain: plan.detectableGain,
+    estimate: { cost_usd: estimate.cost, calls: estimate.calls, tokens: estimate.tokens, over_cap: estimate.overCap },
+    cap: { cost_usd: settings.maxCost, calls: settings.maxCalls },
+    faults: plan.baselineFaults,
+    notices: plan.notices,
+  };
 }
