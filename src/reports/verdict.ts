@@ -9,10 +9,17 @@ function measurement({ pairs, baselineScore, candidateScore, interval, confidenc
   return `On ${counted(pairs.length, "task")} that the search never saw, the score went from ${score(baselineScore)} to ${score(candidateScore)} (${signed(interval.gain)}, ${range}).`;
 }
 
-function whyUnproven({ lost, interval, tasksToProve, cutByCap }: Holdout): string {
+function causeOfLosses({ baseline, candidate }: Holdout["arms"]): string {
+  const reason = [...candidate, ...baseline].find((rollout) => rollout.kind === "unscored")?.reason ?? "";
+  return reason.includes("cut off")
+    ? "Answers were cut off: raise --max-answer-tokens."
+    : "graded.jsonl gives each cause.";
+}
+
+function whyUnproven({ arms, lost, interval, tasksToProve, cutByCap }: Holdout): string {
   if (!interval) return RAISE_CAP;
   if (lost.tooMany)
-    return `${counted(lost.tasks, "task")} got no score, ${lost.byCandidate} of them only under the new version, so no gain can be claimed.`;
+    return `${counted(lost.tasks, "task")} got no score, ${lost.byCandidate} of them only under the new version, so no gain can be claimed. ${causeOfLosses(arms)}`;
   const more = cutByCap ? ` The cap left holdout tasks out. ${RAISE_CAP}` : "";
   if (tasksToProve === null) return `They show no gain, so keep the skill as it is.${more}`;
   return `That could be chance; about ${tasksToProve} holdout tasks would tell.${more}`;

@@ -173,6 +173,7 @@ describe("improved is evidence", () => {
     const { evolve } = await project(onHoldout(script), splitFolder());
     const { json } = await evolve("--dataset-path", "split");
     expect(json).toMatchObject({ verdict: "unproven", tasks_lost: 1, tasks_compared: 11 });
+    expect(json.summary).toContain("raise --max-answer-tokens");
   });
 
   it("gives no verdict and no evolved file when the provider stops serving", async () => {
