@@ -6,7 +6,7 @@ import type { Workspace } from "../core/workspace.ts";
 import { expandPath, withTilde } from "../skills/paths.ts";
 import { JOURNAL_FORMAT, type JournalEvent, journalEvent } from "./journal-events.ts";
 
-export const journalPath = (workspace: Workspace): string => join(workspace.evolution, "journal.jsonl");
+const journalPath = (workspace: Workspace): string => join(workspace.evolution, "journal.jsonl");
 
 function parseLine(line: string): unknown {
   try {

@@ -37,7 +37,7 @@ export interface Plan {
   notices: string[];
 }
 
-export function findTarget(options: EvolveOptions): Promise<Skill> {
+function findTarget(options: EvolveOptions): Promise<Skill> {
   if (options.skill !== undefined && options.file === undefined) return findSkill(options.skill, options);
   if (options.file !== undefined && options.skill === undefined) return loadPromptFile(options.file);
   throw new UsageError("Name one thing to evolve.", {

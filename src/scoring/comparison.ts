@@ -25,7 +25,7 @@ export function meanScore(rollouts: Rollout[]): number | null {
   return mean(rollouts.filter(isScored).map((rollout) => rollout.score));
 }
 
-export const differencesOf = (pairs: TaskPair[]): number[] => pairs.map((pair) => pair.candidate - pair.baseline);
+const differencesOf = (pairs: TaskPair[]): number[] => pairs.map((pair) => pair.candidate - pair.baseline);
 
 /** `comparisons` is the number of chances at a win that share one error rate, this one included. */
 export function compareArms(baseline: Rollout[], candidate: Rollout[], comparisons = 1): Comparison {
