@@ -41,7 +41,6 @@ export async function simulateRun(world: World, options: EvolveOptions = {}, pla
       return { text, toolCalls: [], usage };
     };
   const connection: Connection = {
-    ids: forEachRole("simulated"),
     prices: forEachRole(null),
     models: (budget) => forEachRole(model(budget)),
     close: async () => {},

@@ -1,5 +1,3 @@
-export { languageOf } from "./language.ts";
-
 /** Scripts written without spaces between words, or with endings joined on. */
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
 const WORD = `(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`;

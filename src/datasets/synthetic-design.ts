@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { CallFailed } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
+import { languageOf } from "../core/language.ts";
 import { redact } from "../core/secrets.ts";
-import { languageOf } from "../core/similarity.ts";
 import type { Criterion, ToolFixture } from "../core/task.ts";
 import type { Model } from "../models/chat.ts";
 import { ask } from "../models/program.ts";

@@ -23,7 +23,6 @@ export interface ConnectOptions {
 }
 
 export interface Connection {
-  ids: Record<Role, string>;
   prices: Record<Role, Price | null>;
   /** Models that spend from `budget`. They queue their calls, so callers can start any number at once. */
   models(budget: Budget, onUsage?: () => void): Models;
@@ -70,7 +69,6 @@ export async function connect(settings: ModelSettings, options: ConnectOptions):
   }
 
   return {
-    ids,
     prices: await knownPrices(settings, cacheFolder),
     models: (budget, onUsage) => ({
       optimizer: modelFor("optimizer", budget, onUsage),

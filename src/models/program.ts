@@ -1,8 +1,6 @@
 import type { z } from "zod";
 import type { Model } from "./chat.ts";
 
-export { axService } from "./ax-service.ts";
-
 export interface Step<T> {
   instructions: string;
   /** Shown in this order, each between tags of its name. Put fixed text first, so that servers can cache it. */

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { languageOf, nearDuplicateGroups, terms } from "../../src/core/similarity.ts";
+import { languageOf } from "../../src/core/language.ts";
+import { nearDuplicateGroups, terms } from "../../src/core/similarity.ts";
 
 const largest = (texts) => Math.max(...nearDuplicateGroups(texts).map((group) => group.length));
 const word = (n) => `w${n.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[digit])}`;

@@ -11,17 +11,9 @@ const SUSPICIOUS = 1.4;
 export const without = (edits: Edit[], removed: Edit[]): Edit[] => edits.filter((edit) => !removed.includes(edit));
 
 /** Criteria that `to` seems to meet more often than `from`, going by the first draws that both have, as questions to settle. */
-export function suspectedGains(
-  ledger: Ledger,
-  from: Edit[],
-  to: Edit[],
-  panel: Task[],
-  claimed: string[] = [],
-): Question[] {
+export function suspectedGains(ledger: Ledger, from: Edit[], to: Edit[], panel: Task[]): Question[] {
   const [before = [], after = []] = [from, to].map((edits) => ledger.scored({ edits, draws: firstDraws(panel) }));
-  const graded = [...new Set(after.flatMap(({ grades }) => grades.map((grade) => grade.criterion)))].filter(
-    (id) => !claimed.includes(id),
-  );
+  const graded = [...new Set(after.flatMap(({ grades }) => grades.map((grade) => grade.criterion)))];
   // A criterion that few tasks share says little alone, so all of those are read as one.
   const rare = graded.filter((id) => tally(after, [id]).of < 2);
   const groups = [...graded.filter((id) => !rare.includes(id)).map((id) => [id]), rare];
