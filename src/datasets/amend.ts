@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { z } from "zod";
 import { UsageError } from "../core/errors.ts";
 import { digest } from "../core/hash.ts";
+import { fieldsOf, parseJson } from "../core/json.ts";
 import { saveFile, saveJson } from "../core/storage.ts";
 import { type Criterion, criteriaOf, SPLIT_NAMES, type Splits, type Task } from "../core/task.ts";
 import { taskSchema } from "../core/task-schema.ts";
 import { readTextFile } from "../core/text-file.ts";
-import { fieldsOf, parseJson } from "../models/loose-json.ts";
 import { splitFile } from "./task-files.ts";
 
 /** A change that was paid for and is not yet in every file. */

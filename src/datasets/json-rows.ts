@@ -1,5 +1,5 @@
 import { messageOf, UsageError } from "../core/errors.ts";
-import { isFields } from "../models/loose-json.ts";
+import { isFields } from "../core/json.ts";
 import type { Row } from "./rows.ts";
 
 /** An array, an object spread over lines, or a one-line object that holds the list. Anything else is JSONL. */

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { seededOrder } from "../core/hash.ts";
+import { fieldsOf } from "../core/json.ts";
 import { terms } from "../core/similarity.ts";
 import type { Task, ToolFixture } from "../core/task.ts";
 import { taskSchema } from "../core/task-schema.ts";
 import type { Model } from "../models/chat.ts";
-import { fieldsOf } from "../models/loose-json.ts";
 import { ask } from "../models/program.ts";
 import { redactTask } from "./redact-task.ts";
 import { listOf, textOf } from "./reply-shapes.ts";

@@ -2,19 +2,12 @@ import { existsSync } from "node:fs";
 import { appendFile, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { parseJson } from "../core/json.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { expandPath, withTilde } from "../skills/paths.ts";
 import { JOURNAL_FORMAT, type JournalEvent, journalEvent } from "./journal-events.ts";
 
 const journalPath = (workspace: Workspace): string => join(workspace.evolution, "journal.jsonl");
-
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
 
 /** The journal may be shared, so it does not name the user's home folder. */
 const withPath = (event: JournalEvent, convert: (path: string) => string): JournalEvent =>
@@ -28,7 +21,7 @@ export async function readJournal(workspace: Workspace): Promise<JournalEvent[]>
     .decode(await readFile(path))
     .split("\n")
     .flatMap((line) => {
-      const value = parseLine(line);
+      const value = parseJson(line);
       if (value instanceof Object && "format" in value && Number(value.format) > JOURNAL_FORMAT) {
         throw new UsageError(`${path} was written by a newer evolve-skill.`, {
           hint: "Upgrade, or use another --workspace.",

@@ -1,10 +1,10 @@
 import { AxGen, AxPromptTemplate } from "@ax-llm/ax";
 import { z } from "zod";
 import { CallFailed } from "../core/errors.ts";
+import { type Fields, isFields, parseJson } from "../core/json.ts";
 import { axService } from "./ax-service.ts";
 import type { ChatReply, ChatRequest, Model } from "./chat.ts";
 import { describeShape, strictSchema, withoutNullOptionals } from "./json-schema.ts";
-import { type Fields, isFields, parseJson } from "./loose-json.ts";
 import type { Step } from "./program.ts";
 
 const REPAIRS = 2;

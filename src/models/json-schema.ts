@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, isFields, listOf, textOf } from "./loose-json.ts";
+import { type Fields, fieldsOf, isFields, listOf, stringOf } from "../core/json.ts";
 
 /** The schema as strict structured output wants it: closed objects whose optional fields are nullable instead. */
 export function strictSchema(schema: Fields): Fields {
@@ -41,7 +41,7 @@ export function withoutNullOptionals(value: unknown, schema: Fields): unknown {
 
 /** The shape in one short line, such as `{"edits": [{"find": string}, ...]}`, for a model to read. */
 export function describeShape(schema: Fields): string {
-  const notes = [itemCount(schema), textOf(schema.description)].filter(Boolean).join("; ");
+  const notes = [itemCount(schema), stringOf(schema.description)].filter(Boolean).join("; ");
   return notes ? `${bareShape(schema)} (${notes})` : bareShape(schema);
 }
 

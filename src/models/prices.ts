@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { digest } from "../core/hash.ts";
+import { amountOf, type Fields, fieldsOf, readCached } from "../core/json.ts";
 import type { Role } from "./chat.ts";
 import { type Endpoint, endpointAt } from "./endpoint.ts";
-import { amountOf, type Fields, fieldsOf, readCached } from "./loose-json.ts";
 import { LOCAL_MODEL, type ModelSettings, modelIds, SHIPPED_PRICES } from "./settings.ts";
 
 /** In USD a token. */

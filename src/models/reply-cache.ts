@@ -1,9 +1,9 @@
 import { opendir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { CapReached } from "../core/errors.ts";
+import { amountOf, fieldsOf, readCached } from "../core/json.ts";
 import { findCredentials, redactDeep } from "../core/secrets.ts";
 import { makePrivateFolder, saveFile } from "../core/storage.ts";
-import { amountOf, fieldsOf, readCached } from "./loose-json.ts";
 import type { Call, Outcome, Source } from "./source.ts";
 
 const DAY = 86_400_000;

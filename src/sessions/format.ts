@@ -1,5 +1,5 @@
+import type { Fields } from "../core/json.ts";
 import type { Conversation } from "./conversation.ts";
-import type { Json } from "./json.ts";
 import type { Detail, RawTurn } from "./transcript.ts";
 
 /** The ways in which one conversation can be on disk, from the most to the least complete. */
@@ -22,15 +22,15 @@ export interface Reading {
 }
 
 export interface RecordReader {
-  take(record: Json, line: number): void;
+  take(record: Fields, line: number): void;
   /** Given a record whose long strings were cut: would its summary be the same as the whole record's? */
-  skimSuffices?(record: Json): boolean;
+  skimSuffices?(record: Fields): boolean;
   finish?(): void;
 }
 
 /** One kind of file made of JSON records. The first record that a format recognises decides for the file. */
 export interface Format {
-  recognises(record: Json): boolean;
+  recognises(record: Fields): boolean;
   open(reading: Reading): RecordReader;
 }
 

@@ -1,26 +1,9 @@
-/** Hosts' formats drift, so every field is narrowed where it is read and a wrong type reads as absent. */
-export type Json = Record<string, unknown>;
+import { type Fields, isFields, parseJson, stringOf } from "../core/json.ts";
 
-export function isObject(value: unknown): value is Json {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export const objectOf = (value: unknown): Json => (isObject(value) ? value : {});
-
-export const stringOf = (value: unknown): string => (typeof value === "string" ? value : "");
-
-export const objectsOf = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isObject) : []);
-
-export function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+export const objectsOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isFields) : []);
 
 /** A value that some hosts store as JSON text and others as it is. */
-export const unpacked = (value: unknown): unknown => (typeof value === "string" ? parseOrUndefined(value) : value);
+export const unpacked = (value: unknown): unknown => (typeof value === "string" ? parseJson(value) : value);
 
 const TEXT_BLOCKS = new Set<unknown>(["text", "input_text", "output_text", undefined]);
 
@@ -29,7 +12,7 @@ export function textsOf(content: unknown): string[] {
   if (typeof content === "string") return [content];
   if (!Array.isArray(content)) return [];
   return content
-    .map((block: unknown) => stringOf(isObject(block) && TEXT_BLOCKS.has(block.type) ? block.text : block))
+    .map((block: unknown) => stringOf(isFields(block) && TEXT_BLOCKS.has(block.type) ? block.text : block))
     .filter(Boolean);
 }
 

@@ -1,5 +1,6 @@
+import { type Fields, fieldsOf, isFields, parseJson, stringOf } from "../core/json.ts";
 import type { Turn } from "./conversation.ts";
-import { isObject, type Json, objectOf, objectsOf, parseOrUndefined, stringOf } from "./json.ts";
+import { objectsOf } from "./json.ts";
 import { after, before } from "./text.ts";
 
 /** What a tool call gave back. */
@@ -27,14 +28,14 @@ function unwrapped(text: string): string {
 }
 
 export const errorText = (error: unknown): string =>
-  isObject(error) ? stringOf(error.message) || (Object.keys(error).length > 0 ? "failed" : "") : stringOf(error);
+  isFields(error) ? stringOf(error.message) || (Object.keys(error).length > 0 ? "failed" : "") : stringOf(error);
 
 /** Spares the parse of a result that holds no field which could say it failed. */
 const MAY_HAVE_FAILED = /"(?:success"\s*:\s*f|error"\s*:\s*["{]|exit_code"\s*:\s*[-1-9])/;
 
-function leadingObject(text: string): Json {
+function leadingObject(text: string): Fields {
   // Hermes appends hints and warnings to a result, after a blank line.
-  return objectOf(parseOrUndefined(text) ?? parseOrUndefined(before(text, "\n\n")));
+  return fieldsOf(parseJson(text) ?? parseJson(before(text, "\n\n")));
 }
 
 /** A result with no error flag beside it: a failure shows only in the fields of its JSON. */

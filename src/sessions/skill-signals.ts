@@ -1,4 +1,4 @@
-import { type Json, stringOf } from "./json.ts";
+import { type Fields, stringOf } from "../core/json.ts";
 
 export interface SkillUse {
   skills: string[];
@@ -7,7 +7,7 @@ export interface SkillUse {
 }
 
 /** One way in which a tool call shows that a skill was used. */
-export type SkillSignal = (tool: string, input: Json) => SkillUse | undefined;
+export type SkillSignal = (tool: string, input: Fields) => SkillUse | undefined;
 
 /** Without its category (`research/x`), its plugin (`plugin:x`) or a leading slash. */
 export const bareSkillName = (name: string): string => (name.split(/[/\\:]/).findLast(Boolean) ?? "").trim();
@@ -41,7 +41,7 @@ export const skillFileRead: SkillSignal = (tool, input) =>
     : undefined;
 
 /** The command line of a shell call, given as text or as `["bash", "-lc", text]`. */
-export function commandOf(input: Json): string {
+export function commandOf(input: Fields): string {
   const command = input.cmd ?? input.command;
   if (!Array.isArray(command)) return stringOf(command);
   const words = command.map(stringOf);

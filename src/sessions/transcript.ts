@@ -1,6 +1,7 @@
+import { type Fields, isFields, stringOf } from "../core/json.ts";
 import type { ToolUse, Turn } from "./conversation.ts";
 import { BLANK_REPLY } from "./conversation.ts";
-import { isObject, type Json, stringOf, timeOf, unpacked } from "./json.ts";
+import { timeOf, unpacked } from "./json.ts";
 import { isRefusal, type Outcome } from "./outcomes.ts";
 import { bareSkillName, commandOf, type SkillSignal, type SkillUse } from "./skill-signals.ts";
 
@@ -31,7 +32,7 @@ interface OpenTurn extends Omit<RawTurn, "tools" | "seconds"> {
   keep: "always" | "with-skill" | "never";
 }
 
-function urlOf(input: Json): string | undefined {
+function urlOf(input: Fields): string | undefined {
   const named = stringOf(input.url) || stringOf(Array.isArray(input.urls) ? input.urls[0] : input.urls);
   if (named) return named;
   const command = commandOf(input);
@@ -108,7 +109,7 @@ export class Transcript {
 
   call(id: string, name: string, given: unknown): void {
     const parsed = unpacked(given);
-    const input = isObject(parsed) ? parsed : typeof given === "string" && given ? { input: given } : {};
+    const input = isFields(parsed) ? parsed : typeof given === "string" && given ? { input: given } : {};
     const kept = this.detail === "full" ? input : {};
     const tool: ToolUse = { name: name || "unknown", arguments: kept, result: undefined, url: urlOf(input) };
     let use: SkillUse | undefined;

@@ -1,7 +1,7 @@
 import { ProviderError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
+import { amountOf, fieldsOf, listOf, stringOf } from "../../core/json.ts";
 import type { Endpoint } from "../endpoint.ts";
-import { amountOf, fieldsOf, listOf, textOf } from "../loose-json.ts";
 import { baseId, type Price, parsePrice } from "../prices.ts";
 import { CHOOSE_MODEL, runFailure } from "./explain.ts";
 import { faultIn } from "./fault.ts";
@@ -36,7 +36,7 @@ export async function fetchCatalogue(endpoint: Endpoint, http: Http): Promise<Ca
     throw runFailure(fault, "", { endpoint, http, listed: [] });
   }
   const entries = models.kind === "response" ? listOf(fieldsOf(models.body).data) : [];
-  return new Map(entries.map((entry) => [textOf(fieldsOf(entry).id), parseListing(entry)]));
+  return new Map(entries.map((entry) => [stringOf(fieldsOf(entry).id), parseListing(entry)]));
 }
 
 export function listingOf(id: string, catalogue: Catalogue): Listing | undefined {
@@ -64,13 +64,13 @@ function suggest(id: string, catalogue: Catalogue): string {
 
 function parseListing(entry: unknown): Listing {
   const { pricing, supported_parameters, top_provider, reasoning, expiration_date, shutdown_date } = fieldsOf(entry);
-  const parameters = listOf(supported_parameters).map(textOf);
+  const parameters = listOf(supported_parameters).map(stringOf);
   return {
-    owner: textOf(fieldsOf(entry).owned_by),
+    owner: stringOf(fieldsOf(entry).owned_by),
     price: parsePrice(pricing),
     parameters: parameters.length > 0 ? parameters : undefined,
     maxOutput: amountOf(fieldsOf(top_provider).max_completion_tokens) || undefined,
     alwaysReasons: fieldsOf(reasoning).mandatory === true,
-    expires: /^\d{4}-\d\d-\d\d/.exec(textOf(expiration_date ?? shutdown_date))?.[0] ?? "",
+    expires: /^\d{4}-\d\d-\d\d/.exec(stringOf(expiration_date ?? shutdown_date))?.[0] ?? "",
   };
 }

@@ -1,4 +1,4 @@
-import { amountOf, type Fields, fieldsOf, isFields, listOf, textOf } from "../loose-json.ts";
+import { amountOf, type Fields, fieldsOf, isFields, listOf, stringOf } from "../../core/json.ts";
 import type { Exchange } from "./http.ts";
 
 export type FaultKind =
@@ -92,7 +92,7 @@ function wordsOf(error: Fields): string {
   const message = error.message ?? error.detail ?? "";
   const words = typeof message === "string" ? message : JSON.stringify(message);
   // OpenRouter's message is often just "Provider returned error", with the host's own words in `raw`.
-  return [words, textOf(fieldsOf(error.metadata).raw), error.param ? `(${error.param})` : ""].join(" ");
+  return [words, stringOf(fieldsOf(error.metadata).raw), error.param ? `(${error.param})` : ""].join(" ");
 }
 
 function retryAfter(headers: Headers, error: Fields): number | undefined {

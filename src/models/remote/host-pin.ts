@@ -1,8 +1,8 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { readCached, stringOf } from "../../core/json.ts";
 import { saveJson } from "../../core/storage.ts";
 import { folderName } from "../../core/workspace.ts";
-import { readCached, textOf } from "../loose-json.ts";
 
 /** The upstream host that first served a model. Hosts run different builds, so compared answers must share one. */
 export class HostPin {
@@ -11,7 +11,7 @@ export class HostPin {
 
   constructor(id: string, cacheFolder: string) {
     this.path = join(cacheFolder, "hosts", `${folderName(id)}.json`);
-    this.host = textOf(readCached(this.path).host) || undefined;
+    this.host = stringOf(readCached(this.path).host) || undefined;
   }
 
   async keep(host: string | undefined): Promise<void> {

@@ -1,8 +1,8 @@
 import OpenAI, { APIError } from "openai";
 import { Agent, EnvHttpProxyAgent } from "undici";
 import { messageOf } from "../../core/errors.ts";
+import { type Fields, fieldsOf, parseJson, stringOf } from "../../core/json.ts";
 import type { Endpoint } from "../endpoint.ts";
-import { type Fields, fieldsOf, parseJson, textOf } from "../loose-json.ts";
 
 /** What came of one request. Only an abort is thrown. */
 export type Exchange =
@@ -91,7 +91,7 @@ function exchangeFrom(error: unknown): Exchange {
   }
   let root = error;
   while (root instanceof Error && root.cause) root = root.cause;
-  const detail = messageOf(root) || textOf(fieldsOf(root).code);
+  const detail = messageOf(root) || stringOf(fieldsOf(root).code);
   // The SDK reports a connection that timed out without its cause.
   const neverSent =
     error instanceof OpenAI.APIConnectionTimeoutError || NEVER_SENT.test(`${fieldsOf(root).code} ${detail}`);

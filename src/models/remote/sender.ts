@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.ts";
+import { amountOf } from "../../core/json.ts";
 import { NO_USAGE } from "../budget.ts";
 import type { Usage } from "../chat.ts";
-import { amountOf } from "../loose-json.ts";
 import type { Call } from "../source.ts";
 import { type Fault, faultIn } from "./fault.ts";
 import type { HostPin } from "./host-pin.ts";

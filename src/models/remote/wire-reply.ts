@@ -1,6 +1,6 @@
 import { digest } from "../../core/hash.ts";
+import { amountOf, type Fields, fieldsOf, isFields, listOf, parseJson, stringOf } from "../../core/json.ts";
 import type { ChatRequest, ToolCall } from "../chat.ts";
-import { amountOf, type Fields, fieldsOf, isFields, listOf, parseJson, textOf } from "../loose-json.ts";
 import { cutOffFlaw, type Flaw } from "../source.ts";
 
 /** Usage as the server gave it; any part can be missing. */
@@ -27,7 +27,7 @@ export function readReply(body: unknown, request: ChatRequest): WireReply {
   const message = fieldsOf(choice.message);
   const content = contentOf(message);
   const answer = afterThinking(content);
-  const reasoning = textOf(message.reasoning_content) || textOf(message.reasoning);
+  const reasoning = stringOf(message.reasoning_content) || stringOf(message.reasoning);
   // Under a schema, LM Studio can file the whole reply under reasoning.
   const misfiled = request.schema !== undefined && content === "" && isFields(parseJson(reasoning));
   const text = misfiled ? reasoning : (answer ?? "");
@@ -41,7 +41,7 @@ export function readReply(body: unknown, request: ChatRequest): WireReply {
   const reasoningTokens = amountOf(fieldsOf(fieldsOf(usage).completion_tokens_details).reasoning_tokens);
   const thoughtInSilence = flaw === "cut-off" && text.trim() === "" && toolCalls.length === 0;
   const reasoned = Boolean(reasoning || reasoningTokens || answer !== content || thoughtInSilence);
-  return { text, toolCalls, flaw, reasoned, host: textOf(provider) || undefined, reported: reportedIn(body) };
+  return { text, toolCalls, flaw, reasoned, host: stringOf(provider) || undefined, reported: reportedIn(body) };
 }
 
 export function reportedIn(body: unknown): Reported {
@@ -59,7 +59,7 @@ export function reportedIn(body: unknown): Reported {
 }
 
 function contentOf({ content }: Fields): string {
-  return Array.isArray(content) ? content.map((part) => textOf(fieldsOf(part).text)).join("") : textOf(content);
+  return Array.isArray(content) ? content.map((part) => stringOf(fieldsOf(part).text)).join("") : stringOf(content);
 }
 
 /** The text after a leading think block; undefined when that block never closes. Tags that are quoted stay. */
@@ -75,8 +75,8 @@ function afterThinking(content: string): string | undefined {
 function toolCallOf(call: unknown, position: number[]): ToolCall {
   const { name, arguments: given } = fieldsOf(fieldsOf(call).function);
   return {
-    id: textOf(fieldsOf(call).id) || digest(position).slice(0, 9),
-    name: textOf(name),
+    id: stringOf(fieldsOf(call).id) || digest(position).slice(0, 9),
+    name: stringOf(name),
     arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}),
   };
 }

@@ -1,8 +1,8 @@
+import type { Fields } from "../../core/json.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import type { ChatMessage, ChatRequest, Role } from "../chat.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { isStrict } from "../json-schema.ts";
-import type { Fields } from "../loose-json.ts";
 import type { Listing } from "./catalogue.ts";
 import type { Fault } from "./fault.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { excerpt } from "../../core/excerpt.ts";
-import { fieldsOf, textOf } from "../../models/loose-json.ts";
+import { fieldsOf, stringOf } from "../../core/json.ts";
 import { ask } from "../../models/program.ts";
 import type { RejectedEdit } from "../../reports/run-record.ts";
 import { sizeLimit } from "../../skills/constraints.ts";
@@ -23,7 +23,7 @@ const wholeEdit = z.object({ find: z.string(), replace: z.string(), fixes: z.arr
 /** Only `replace` cannot be done without: taking its absence for "" would delete text. */
 function filledIn(edit: unknown): unknown {
   const { find, replace, fixes, reason } = fieldsOf(edit);
-  return { find: find ?? "", replace, fixes: [fixes ?? []].flat().map(String), reason: textOf(reason) };
+  return { find: find ?? "", replace, fixes: [fixes ?? []].flat().map(String), reason: stringOf(reason) };
 }
 
 /** One malformed edit does not cost the good ones. With no good one, the model is shown what was wrong. */

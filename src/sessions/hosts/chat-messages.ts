@@ -1,5 +1,6 @@
+import { type Fields, fieldsOf, isFields, stringOf } from "../../core/json.ts";
 import { BLANK_REPLY } from "../conversation.ts";
-import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf } from "../json.ts";
+import { hasImage, objectsOf, textOf } from "../json.ts";
 import { failed, jsonOutcome } from "../outcomes.ts";
 import type { SkillSignal } from "../skill-signals.ts";
 import { withoutElements } from "../text.ts";
@@ -16,7 +17,7 @@ export interface ChatOptions {
   readText?(text: string): UserText;
 }
 
-const contentText = (content: unknown): string => (isObject(content) ? JSON.stringify(content) : textOf(content));
+const contentText = (content: unknown): string => (isFields(content) ? JSON.stringify(content) : textOf(content));
 
 /** Reads OpenAI-style messages, which Hermes keeps in all its stores and most exports use. */
 export class ChatMessages {
@@ -29,7 +30,7 @@ export class ChatMessages {
     this.transcript = new Transcript(options.signals, options.detail);
   }
 
-  take(message: Json): void {
+  take(message: Fields): void {
     const { role, content } = message;
     this.transcript.now = message.timestamp;
     if (role === "system") this.preloaded.push(...preloadedSkills(textOf(content)));
@@ -42,7 +43,7 @@ export class ChatMessages {
     return this.transcript.finish().map((turn) => ({ ...turn, at: turn.at ?? this.options.at }));
   }
 
-  private takeUser({ content, display_kind }: Json): void {
+  private takeUser({ content, display_kind }: Fields): void {
     for (const block of objectsOf(content).filter(({ type }) => type === "tool_result")) {
       const text = textOf(block.content);
       this.transcript.result(stringOf(block.tool_use_id), block.is_error === true ? failed(text) : jsonOutcome(text));
@@ -59,7 +60,7 @@ export class ChatMessages {
     }
   }
 
-  private takeReply({ content, tool_calls, function_call, display_kind }: Json): void {
+  private takeReply({ content, tool_calls, function_call, display_kind }: Fields): void {
     const text = withoutElements(textOf(content), ["think"]).trim();
     if (display_kind !== "hidden") {
       if (text === "" || text === BLANK_REPLY) this.transcript.blankReply();
@@ -67,7 +68,7 @@ export class ChatMessages {
     }
     const blocks = objectsOf(content).filter(({ type }) => type === "tool_use");
     for (const call of [...objectsOf(tool_calls), ...objectsOf([function_call]), ...blocks]) {
-      const called = objectOf(call.function ?? call);
+      const called = fieldsOf(call.function ?? call);
       this.transcript.call(stringOf(call.id ?? call.call_id), stringOf(called.name), called.arguments ?? called.input);
     }
   }

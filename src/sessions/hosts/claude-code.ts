@@ -1,6 +1,7 @@
 import { basename } from "node:path";
+import { type Fields, fieldsOf, isFields, stringOf } from "../../core/json.ts";
 import { type Format, noMessage, type Reading, type RecordReader } from "../format.ts";
-import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf } from "../json.ts";
+import { hasImage, objectsOf, textOf } from "../json.ts";
 import { failed } from "../outcomes.ts";
 import { skillToolCall } from "../skill-signals.ts";
 import { before, element, startsWithAny, withoutElements } from "../text.ts";
@@ -20,7 +21,7 @@ export function slashCommand(text: string): { name: string; words: string } | un
 }
 
 const isGoodResult = (block: unknown): boolean =>
-  isObject(block) && block.type === "tool_result" && block.is_error !== true;
+  isFields(block) && block.type === "tool_result" && block.is_error !== true;
 
 class ClaudeReader implements RecordReader {
   private readonly reading: Reading;
@@ -30,31 +31,31 @@ class ClaudeReader implements RecordReader {
   private forked = false;
   private replyId = "";
   /** A slash command becomes a turn once a body or a reply shows that it is not a built-in one. */
-  private command: { name: string; words: string; record: Json } | undefined;
+  private command: { name: string; words: string; record: Fields } | undefined;
 
   constructor(reading: Reading) {
     this.reading = reading;
     this.transcript = new Transcript([skillToolCall], reading.detail);
   }
 
-  skimSuffices({ type, message, attachment }: Json): boolean {
-    if (type === "attachment") return objectOf(attachment).type !== "queued_command";
+  skimSuffices({ type, message, attachment }: Fields): boolean {
+    if (type === "attachment") return fieldsOf(attachment).type !== "queued_command";
     if (type !== "user") return type !== "assistant";
-    const { content } = objectOf(message);
+    const { content } = fieldsOf(message);
     return Array.isArray(content) && content.every(isGoodResult);
   }
 
-  take(record: Json, line: number): void {
+  take(record: Fields, line: number): void {
     const uuid = stringOf(record.uuid);
     if (this.transcript.has(uuid)) return;
     if (CONVERSATION_TYPES.includes(stringOf(record.type))) {
       this.subagent ??= record.isSidechain === true;
       if (record.isSidechain === true && !this.subagent) return;
       this.id = stringOf(this.subagent ? record.agentId : record.sessionId) || this.id;
-      this.forked ||= isObject(record.forkedFrom);
+      this.forked ||= isFields(record.forkedFrom);
       this.transcript.now = record.timestamp;
       if (record.type === "attachment") this.takeAttachment(record);
-      else if (!isObject(record.message)) this.reading.skip(noMessage(line));
+      else if (!isFields(record.message)) this.reading.skip(noMessage(line));
       else if (record.type === "user") this.takeUser(record, record.message.content);
       else this.takeReply(record, record.message);
     }
@@ -68,10 +69,10 @@ class ClaudeReader implements RecordReader {
     this.reading.found({ host: "claude-code", id, form: "transcript", forked: this.forked, turns });
   }
 
-  private ask(words: string, record: Json): void {
+  private ask(words: string, record: Fields): void {
     this.command = undefined;
     if (record.type === "user") this.transcript.rewindTo(stringOf(record.parentUuid));
-    const key = stringOf(objectOf(record.forkedFrom).messageUuid ?? record.uuid);
+    const key = stringOf(fieldsOf(record.forkedFrom).messageUuid ?? record.uuid);
     this.transcript.now = record.timestamp;
     this.transcript.ask(words, { human: !this.subagent, key });
   }
@@ -85,12 +86,12 @@ class ClaudeReader implements RecordReader {
     this.transcript.now = now;
   }
 
-  private takeAttachment(record: Json): void {
-    const { type, commandMode, prompt } = objectOf(record.attachment);
+  private takeAttachment(record: Fields): void {
+    const { type, commandMode, prompt } = fieldsOf(record.attachment);
     if (type === "queued_command" && (commandMode ?? "prompt") === "prompt") this.takeUser(record, prompt);
   }
 
-  private takeUser(record: Json, content: unknown): void {
+  private takeUser(record: Fields, content: unknown): void {
     const results = objectsOf(content).filter((block) => block.type === "tool_result");
     for (const block of results) {
       const text = textOf(block.content);
@@ -103,7 +104,7 @@ class ClaudeReader implements RecordReader {
     else if (results.length > 0 || record.isCompactSummary === true) return;
     else if (record.isMeta === true) this.takeInjected(text, record);
     else if (startsWithAny(text, NOTICES)) this.command = undefined;
-    else if (startsWithAny(text, WAKES) || (objectOf(record.origin).kind ?? "human") !== "human")
+    else if (startsWithAny(text, WAKES) || (fieldsOf(record.origin).kind ?? "human") !== "human")
       this.transcript.wake();
     else if (text || hasImage(content)) {
       const command = slashCommand(text);
@@ -112,7 +113,7 @@ class ClaudeReader implements RecordReader {
     }
   }
 
-  private takeInjected(text: string, record: Json): void {
+  private takeInjected(text: string, record: Fields): void {
     if (element(text, "skill-format") === "true") this.transcript.useSkills([slashCommand(text)?.name ?? ""]);
     if (!text.startsWith(SKILL_BODY) || record.sourceToolUseID || !this.command) return;
     const { name } = this.command;
@@ -120,7 +121,7 @@ class ClaudeReader implements RecordReader {
     this.transcript.useSkills([name]);
   }
 
-  private takeReply(record: Json, message: Json): void {
+  private takeReply(record: Fields, message: Fields): void {
     const text = textOf(message.content);
     if (message.model === "<synthetic>" && record.isApiErrorMessage !== true) return;
     this.confirmCommand();
@@ -142,6 +143,6 @@ export const claudeCode: Format = {
   recognises: ({ type, message, sessionId }) =>
     OTHER_TYPES.includes(stringOf(type)) ||
     (typeof type === "string" && typeof sessionId === "string") ||
-    (CONVERSATION_TYPES.includes(stringOf(type)) && isObject(message)),
+    (CONVERSATION_TYPES.includes(stringOf(type)) && isFields(message)),
   open: (reading) => new ClaudeReader(reading),
 };

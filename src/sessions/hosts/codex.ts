@@ -1,6 +1,7 @@
 import { basename } from "node:path";
+import { type Fields, fieldsOf, isFields, stringOf } from "../../core/json.ts";
 import { type Format, noMessage, type Reading, type RecordReader } from "../format.ts";
-import { hasImage, isObject, type Json, objectOf, stringOf, textOf, textsOf, unpacked } from "../json.ts";
+import { hasImage, textOf, textsOf, unpacked } from "../json.ts";
 import { errorText, exited, failed, type Outcome } from "../outcomes.ts";
 import { skillInShell } from "../skill-signals.ts";
 import { after, before, element, startsWithAny } from "../text.ts";
@@ -43,10 +44,10 @@ function exitCodeInHeader(text: string): number | undefined {
 }
 
 function outcomeOf(output: unknown): Outcome {
-  const whole = textOf(isObject(output) ? output.content : output);
+  const whole = textOf(isFields(output) ? output.content : output);
   if (HEADER.test(whole)) return exited(after(whole, OUTPUT_START) ?? whole, exitCodeInHeader(whole) ?? 0);
-  const wrapper = whole.startsWith("{") ? objectOf(unpacked(whole)) : {};
-  const code = objectOf(wrapper.metadata).exit_code;
+  const wrapper = whole.startsWith("{") ? fieldsOf(unpacked(whole)) : {};
+  const code = fieldsOf(wrapper.metadata).exit_code;
   if (typeof code === "number") return exited(stringOf(wrapper.output), code);
   return TOOL_FAULT.test(whole) ? failed(whole) : { text: whole };
 }
@@ -55,7 +56,7 @@ function outcomeOf(output: unknown): Outcome {
 class CodexReader implements RecordReader {
   private readonly reading: Reading;
   private readonly transcript: Transcript;
-  private meta: Json | undefined;
+  private meta: Fields | undefined;
   private turnId = "";
 
   constructor(reading: Reading) {
@@ -63,24 +64,24 @@ class CodexReader implements RecordReader {
     this.transcript = new Transcript([skillInShell], reading.detail);
   }
 
-  skimSuffices({ type, payload }: Json): boolean {
-    const item = objectOf(payload);
+  skimSuffices({ type, payload }: Fields): boolean {
+    const item = fieldsOf(payload);
     if (type === "event_msg") return item.type !== "error" && !item.error;
-    if (type !== "response_item") return isObject(payload);
+    if (type !== "response_item") return isFields(payload);
     if (item.type === "reasoning") return true;
     const { output } = item;
     const isResult = stringOf(item.type).endsWith("_call_output");
     return isResult && typeof output === "string" && output.includes(OUTPUT_START) && exitCodeInHeader(output) === 0;
   }
 
-  take(record: Json, line: number): void {
-    const payload = objectOf(record.payload);
+  take(record: Fields, line: number): void {
+    const payload = fieldsOf(record.payload);
     this.transcript.now = record.timestamp;
     if (record.type === "session_meta") this.meta ??= payload;
     else if (record.type === "turn_context") this.turnId = stringOf(payload.turn_id) || this.turnId;
     else if (record.type === "event_msg") this.takeEvent(payload);
     else if (record.type !== "response_item") this.takeItem(record);
-    else if (isObject(record.payload)) this.takeItem(payload);
+    else if (isFields(record.payload)) this.takeItem(payload);
     else this.reading.skip(noMessage(line));
   }
 
@@ -96,10 +97,10 @@ class CodexReader implements RecordReader {
   }
 
   private isSubagent(): boolean {
-    return "subagent" in objectOf(this.meta?.source);
+    return "subagent" in fieldsOf(this.meta?.source);
   }
 
-  private takeEvent(event: Json): void {
+  private takeEvent(event: Fields): void {
     const error = event.type === "error" ? stringOf(event.message) : event.type === "task_complete" && event.error;
     if (error) this.transcript.fail({ kind: "provider", message: errorText(error) });
     else if (event.type === "task_started") this.turnId = stringOf(event.turn_id);
@@ -109,7 +110,7 @@ class CodexReader implements RecordReader {
     }
   }
 
-  private takeItem(item: Json): void {
+  private takeItem(item: Fields): void {
     const type = stringOf(item.type);
     const id = stringOf(item.call_id);
     if (type === "message" && item.role === "user") this.takeUser(item.content);

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
+import { type Fields, fieldsOf, isFields, stringOf } from "../../core/json.ts";
 import { type Format, noMessage, type Reading, type RecordReader } from "../format.ts";
-import { isObject, type Json, objectOf, objectsOf, stringOf } from "../json.ts";
+import { objectsOf } from "../json.ts";
 import { errorText, exited, failed, failureFrom, type Outcome } from "../outcomes.ts";
 import { skillToolCall } from "../skill-signals.ts";
 import { before } from "../text.ts";
@@ -8,9 +9,9 @@ import { Transcript } from "../transcript.ts";
 
 export const copilotSkill = (text: string): string | undefined => /^<skill-context name="([^"]+)"/.exec(text)?.[1];
 
-function outcomeOf({ success, result, error }: Json): Outcome {
-  const text = stringOf(objectOf(result).content);
-  const refused = ["rejected", "denied"].includes(stringOf(objectOf(error).code));
+function outcomeOf({ success, result, error }: Fields): Outcome {
+  const text = stringOf(fieldsOf(result).content);
+  const refused = ["rejected", "denied"].includes(stringOf(fieldsOf(error).code));
   if (refused) return failed(text || errorText(error), "rejected by the user");
   if (success === false) return failed(text || errorText(error), errorText(error) || text);
   return exited(text, Number(/<exited with exit code (-?\d+)>\s*$/.exec(text.slice(-60))?.[1] ?? 0));
@@ -27,9 +28,9 @@ class CopilotReader implements RecordReader {
     this.transcript = new Transcript([skillToolCall], reading.detail);
   }
 
-  take(record: Json, line: number): void {
+  take(record: Fields, line: number): void {
     const { type } = record;
-    const data = objectOf(record.data);
+    const data = fieldsOf(record.data);
     if (record.checkpoint === true || record.agentId || data.parentToolCallId) return;
     this.transcript.now = record.timestamp;
     if (type === "session.start") this.id ||= stringOf(data.sessionId);
@@ -55,7 +56,7 @@ class CopilotReader implements RecordReader {
     this.reading.found({ host: "copilot", id, form: "transcript", turns: this.transcript.finish() });
   }
 
-  private takeUser(data: Json, key: string): void {
+  private takeUser(data: Fields, key: string): void {
     const text = stringOf(data.content);
     const skill = copilotSkill(text);
     if (skill) this.transcript.useSkills([skill]);
@@ -65,13 +66,13 @@ class CopilotReader implements RecordReader {
     }
   }
 
-  private takeReply(data: Json): void {
+  private takeReply(data: Fields): void {
     this.transcript.reply(stringOf(data.content));
     for (const request of objectsOf(data.toolRequests)) this.takeCall(request);
   }
 
   /** A call is recorded when it is requested and again when it starts. */
-  private takeCall(call: Json): void {
+  private takeCall(call: Fields): void {
     const id = stringOf(call.toolCallId);
     const started = "toolName" in call;
     if (started && this.calls.delete(id)) return;
@@ -81,6 +82,6 @@ class CopilotReader implements RecordReader {
 }
 
 export const copilot: Format = {
-  recognises: ({ type, data }) => /^(?:session|user|assistant|tool)\./.test(stringOf(type)) && isObject(data),
+  recognises: ({ type, data }) => /^(?:session|user|assistant|tool)\./.test(stringOf(type)) && isFields(data),
   open: (reading) => new CopilotReader(reading),
 };

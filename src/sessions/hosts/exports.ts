@@ -1,6 +1,7 @@
 import { basename } from "node:path";
+import { type Fields, fieldsOf, stringOf } from "../../core/json.ts";
 import type { Format } from "../format.ts";
-import { type Json, objectOf, objectsOf, stringOf, textOf, timeOf, unpacked } from "../json.ts";
+import { objectsOf, textOf, timeOf, unpacked } from "../json.ts";
 import { skillFileRead, skillInShell, skillToolCall, skillViewCall } from "../skill-signals.ts";
 import { extract, withoutElements } from "../text.ts";
 import { ChatMessages } from "./chat-messages.ts";
@@ -22,17 +23,17 @@ function readAnyText(text: string): UserText {
   return chosen ? { kind: "request", ...chosen } : readUserText(codexWords(text));
 }
 
-function toolMessages(text: string): Json[] {
+function toolMessages(text: string): Fields[] {
   const { inside } = extract(text, "<tool_response>", "</tool_response>");
   // The calls carry no ids, so results are matched by their order.
   return (inside.length > 0 ? inside : [text]).map((response) => ({
     role: "tool",
-    content: (inside.length > 0 && objectOf(unpacked(response)).content) || response.trim(),
+    content: (inside.length > 0 && fieldsOf(unpacked(response)).content) || response.trim(),
   }));
 }
 
 /** A ShareGPT entry as the OpenAI-style messages that say the same. */
-function fromShareGpt({ from, value }: Json): Json[] {
+function fromShareGpt({ from, value }: Fields): Fields[] {
   const text = textOf(value);
   if (from === "human" || from === "user") return [{ role: "user", content: text }];
   if (from === "tool" || from === "observation") return toolMessages(text);
@@ -42,7 +43,7 @@ function fromShareGpt({ from, value }: Json): Json[] {
   return [{ role: "assistant", content: rest, tool_calls: inside.map(unpacked) }];
 }
 
-function messagesOf(record: Json): Json[] {
+function messagesOf(record: Fields): Fields[] {
   const entries = objectsOf(record.messages ?? record.conversations);
   return entries.flatMap((entry) => ("from" in entry ? fromShareGpt(entry) : "role" in entry ? [entry] : []));
 }

@@ -1,8 +1,9 @@
 import { basename, dirname } from "node:path";
+import { type Fields, stringOf } from "../../core/json.ts";
 import type { Format, Reading } from "../format.ts";
 import { Pieces, readChunks } from "../io/bytes.ts";
 import { Unusable } from "../io/faults.ts";
-import { type Json, objectsOf, stringOf } from "../json.ts";
+import { objectsOf } from "../json.ts";
 import { failureFrom } from "../outcomes.ts";
 import { after, afterLast, before } from "../text.ts";
 import { Transcript } from "../transcript.ts";
@@ -70,7 +71,7 @@ export function readCronOutput(reading: Reading): void {
   reading.found({ host: "hermes", id: runId(job, time), form: "job-output", job, turns: transcript.finish() });
 }
 
-function readJob(reading: Reading, job: Json): void {
+function readJob(reading: Reading, job: Fields): void {
   const id = stringOf(job.id);
   const transcript = new Transcript([], reading.detail);
   transcript.now = job.last_run_at;

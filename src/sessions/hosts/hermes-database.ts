@@ -1,6 +1,7 @@
+import { type Fields, fieldsOf, parseJson, stringOf } from "../../core/json.ts";
 import type { DatabaseSession, Reading } from "../format.ts";
 import { cellText, type Database, wholeText } from "../io/database.ts";
-import { type Json, objectOf, objectsOf, parseOrUndefined, stringOf, unpacked } from "../json.ts";
+import { objectsOf, unpacked } from "../json.ts";
 import type { ChatMessages } from "./chat-messages.ts";
 import { hermesSession } from "./hermes-files.ts";
 
@@ -42,15 +43,15 @@ function queries(database: Database): { sessions: string; prompt: string; messag
   };
 }
 
-const sameBatch = (row: Json, other: Json | undefined): boolean =>
+const sameBatch = (row: Fields, other: Fields | undefined): boolean =>
   Math.abs(Number(row.timestamp) - Number(other?.timestamp)) < SAME_BATCH_SECONDS;
 
 /** Compaction stores the rows that it retains a second time: with their old times, or as one batch with new ones. */
-function* withoutRepeats(rows: Iterable<Json>): Generator<Json> {
+function* withoutRepeats(rows: Iterable<Fields>): Generator<Fields> {
   const compactedAt = new Map<string, unknown[]>();
-  let previous: Json | undefined;
-  let row: Json | undefined;
-  const isRepeat = (current: Json, next: Json | undefined): boolean => {
+  let previous: Fields | undefined;
+  let row: Fields | undefined;
+  const isRepeat = (current: Fields, next: Fields | undefined): boolean => {
     if (compactedAt.size === 0 && current.compacted !== 1) return false;
     // A retained call or result may have been pruned, and then only its id is the same.
     const ids = current.tool_call_id || objectsOf(unpacked(current.tool_calls))[0]?.id;
@@ -68,10 +69,10 @@ function* withoutRepeats(rows: Iterable<Json>): Generator<Json> {
   if (row && !isRepeat(row, undefined)) yield row;
 }
 
-const settingsOf = (session: Json): Json => objectOf(unpacked(session.model_config));
+const settingsOf = (session: Fields): Fields => fieldsOf(unpacked(session.model_config));
 
 /** Follows a session back through the parents that it continues or branches from. */
-function originOf(session: Json, sessions: Map<unknown, Json>): string {
+function originOf(session: Fields, sessions: Map<unknown, Fields>): string {
   const chain = new Set([session]);
   for (const child of chain) {
     const parent = sessions.get(child.parent_session_id);
@@ -80,9 +81,9 @@ function originOf(session: Json, sessions: Map<unknown, Json>): string {
   return stringOf([...chain].at(-1)?.session_id);
 }
 
-function takeRow(chat: ChatMessages, row: Json, reading: Reading): void {
+function takeRow(chat: ChatMessages, row: Fields, reading: Reading): void {
   const text = cellText(row.content);
-  const content = text.startsWith(JSON_CONTENT) ? parseOrUndefined(text.slice(JSON_CONTENT.length)) : text;
+  const content = text.startsWith(JSON_CONTENT) ? parseJson(text.slice(JSON_CONTENT.length)) : text;
   const calls = row.tool_calls ? unpacked(row.tool_calls) : [];
   if (content === undefined || calls === undefined) reading.skip(`message ${row.id}: not valid JSON`);
   const { role, timestamp, tool_call_id, display_kind } = row;
@@ -94,7 +95,7 @@ export function hermesSessions(database: Database): DatabaseSession[] | undefine
   if (!database.columns("messages").has("session_id") || !database.columns("sessions").has("id")) return undefined;
   const sql = queries(database);
   const sessions = new Map(Array.from(database.rows(sql.sessions), (session) => [session.session_id, session]));
-  const read = (session: Json, reading: Reading): void => {
+  const read = (session: Fields, reading: Reading): void => {
     const id = stringOf(session.session_id);
     const { chat, finish } = hermesSession(reading, {
       id,

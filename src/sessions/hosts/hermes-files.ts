@@ -1,6 +1,7 @@
 import { basename } from "node:path";
+import { type Fields, fieldsOf, stringOf } from "../../core/json.ts";
 import { type Form, type Format, noMessage, type Reading } from "../format.ts";
-import { type Json, objectOf, objectsOf, stringOf, timeOf } from "../json.ts";
+import { objectsOf, timeOf } from "../json.ts";
 import { errorText } from "../outcomes.ts";
 import { skillViewCall } from "../skill-signals.ts";
 import { before } from "../text.ts";
@@ -45,16 +46,16 @@ export const hermesLog: Format = {
   },
 };
 
-const isRequestDump = (record: Json): boolean =>
-  typeof record.session_id === "string" && "body" in objectOf(record.request);
+const isRequestDump = (record: Fields): boolean =>
+  typeof record.session_id === "string" && "body" in fieldsOf(record.request);
 
 /** `session_<id>.json`, or a line of `hermes sessions export`. */
-const isSnapshot = (record: Json): boolean =>
+const isSnapshot = (record: Fields): boolean =>
   Array.isArray(record.messages) &&
   ((typeof record.session_id === "string" && ("session_start" in record || "platform" in record)) ||
     (typeof record.id === "string" && "started_at" in record && "source" in record));
 
-function readSnapshot(reading: Reading, record: Json): void {
+function readSnapshot(reading: Reading, record: Fields): void {
   const { chat, finish } = hermesSession(reading, {
     id: stringOf(record.session_id) || stringOf(record.id),
     form: "snapshot",
@@ -66,17 +67,17 @@ function readSnapshot(reading: Reading, record: Json): void {
 }
 
 /** An item of the Responses API, as the chat message that says the same. */
-function asMessage(item: Json): Json {
+function asMessage(item: Fields): Fields {
   if (item.type === "function_call") return { role: "assistant", tool_calls: [{ ...item, id: item.call_id }] };
   if (item.type === "function_call_output") return { role: "tool", tool_call_id: item.call_id, content: item.output };
   return item;
 }
 
 /** Only the body is read: the headers hold part of an API key. */
-function readRequestDump(reading: Reading, record: Json): void {
+function readRequestDump(reading: Reading, record: Fields): void {
   const session = { id: stringOf(record.session_id), form: "request", at: timeOf(record.timestamp) } as const;
   const { chat, finish } = hermesSession(reading, session);
-  const body = objectOf(objectOf(record.request).body);
+  const body = fieldsOf(fieldsOf(record.request).body);
   for (const item of objectsOf(body.messages ?? body.input)) chat.take(asMessage(item));
   if (record.error) chat.transcript.fail({ kind: "provider", message: errorText(record.error) });
   finish();

@@ -1,6 +1,6 @@
+import { stringOf } from "../../core/json.ts";
 import type { SessionHost } from "../conversation.ts";
 import { type Format, noMessage } from "../format.ts";
-import { stringOf } from "../json.ts";
 import { Transcript } from "../transcript.ts";
 
 /** Shell escapes and slash commands: a history cannot tell a skill's command from a built-in one. */

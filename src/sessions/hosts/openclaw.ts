@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { decompress } from "fzstd";
+import { type Fields, fieldsOf, isFields, stringOf } from "../../core/json.ts";
 import { type DatabaseSession, type Format, noMessage, type Reading, type RecordReader } from "../format.ts";
 import { cellText, type Database } from "../io/database.ts";
-import { hasImage, isObject, type Json, objectOf, objectsOf, stringOf, textOf } from "../json.ts";
+import { hasImage, objectsOf, textOf } from "../json.ts";
 import { errorText, exited, failed, type Outcome } from "../outcomes.ts";
 import { skillFileRead } from "../skill-signals.ts";
 import { before } from "../text.ts";
@@ -10,9 +11,9 @@ import { Transcript } from "../transcript.ts";
 import { readOpenClawText } from "./openclaw-text.ts";
 
 /** Real failures mostly have `isError: false`, and say so only in their details. */
-function outcomeOf(message: Json): Outcome {
+function outcomeOf(message: Fields): Outcome {
   const text = textOf(message.content);
-  const { status, error, exitCode } = objectOf(message.details);
+  const { status, error, exitCode } = fieldsOf(message.details);
   if (message.isError === true || status === "error" || status === "timeout" || status === "failed") {
     return failed(text, errorText(error) || text);
   }
@@ -23,7 +24,7 @@ class OpenClawReader implements RecordReader {
   private readonly reading: Reading;
   private readonly transcript: Transcript;
   private id: string;
-  private header: Json | undefined;
+  private header: Fields | undefined;
   private job: string | undefined;
 
   constructor(reading: Reading, id: string) {
@@ -32,14 +33,14 @@ class OpenClawReader implements RecordReader {
     this.transcript = new Transcript([skillFileRead], reading.detail);
   }
 
-  skimSuffices({ type, message }: Json): boolean {
-    return type !== "message" || (isObject(message) && message.role === "toolResult" && !outcomeOf(message).error);
+  skimSuffices({ type, message }: Fields): boolean {
+    return type !== "message" || (isFields(message) && message.role === "toolResult" && !outcomeOf(message).error);
   }
 
-  take(entry: Json, line: number): void {
+  take(entry: Fields, line: number): void {
     if (entry.type === "session") this.header ??= entry;
-    else if (entry.type === "message" && !isObject(entry.message)) this.reading.skip(noMessage(line));
-    else if (entry.type === "message") this.takeMessage(entry, objectOf(entry.message));
+    else if (entry.type === "message" && !isFields(entry.message)) this.reading.skip(noMessage(line));
+    else if (entry.type === "message") this.takeMessage(entry, fieldsOf(entry.message));
     this.transcript.mark(stringOf(entry.id));
   }
 
@@ -54,16 +55,16 @@ class OpenClawReader implements RecordReader {
     });
   }
 
-  private takeMessage(entry: Json, message: Json): void {
+  private takeMessage(entry: Fields, message: Fields): void {
     this.transcript.now = entry.timestamp ?? message.timestamp;
     if (message.role === "user") this.takeUser(entry, message);
     else if (message.role === "toolResult") this.transcript.result(stringOf(message.toolCallId), outcomeOf(message));
     else if (message.role === "assistant" && message.model !== "delivery-mirror") this.takeReply(message);
   }
 
-  private takeUser(entry: Json, message: Json): void {
+  private takeUser(entry: Fields, message: Fields): void {
     const said = readOpenClawText(textOf(message.content));
-    const injected = ["internal_system", "inter_session"].includes(stringOf(objectOf(message.provenance).kind));
+    const injected = ["internal_system", "inter_session"].includes(stringOf(fieldsOf(message.provenance).kind));
     if (said.kind === "housekeeping") this.transcript.housekeeping();
     else if (!("text" in said) || (injected && said.kind === "request")) this.transcript.wake();
     else if (said.text || said.job || hasImage(message.content)) {
@@ -74,7 +75,7 @@ class OpenClawReader implements RecordReader {
     }
   }
 
-  private takeReply({ content, stopReason, errorMessage }: Json): void {
+  private takeReply({ content, stopReason, errorMessage }: Fields): void {
     this.transcript.reply(textOf(content).replace(/^\s*\[\[reply_to[^\]]*\]\]/, ""));
     for (const block of objectsOf(content)) {
       if (block.type === "toolCall") this.transcript.call(stringOf(block.id), stringOf(block.name), block.arguments);
@@ -86,11 +87,11 @@ class OpenClawReader implements RecordReader {
 
 export const openClaw: Format = {
   recognises: (entry) =>
-    (entry.type === "session" && "id" in entry) || (entry.type === "message" && isObject(entry.message)),
+    (entry.type === "session" && "id" in entry) || (entry.type === "message" && isFields(entry.message)),
   open: (reading) => new OpenClawReader(reading, before(basename(reading.path), ".json")),
 };
 
-function entryOf({ json, zstd }: Json): unknown {
+function entryOf({ json, zstd }: Fields): unknown {
   try {
     return JSON.parse(cellText(json ?? (zstd instanceof Uint8Array ? decompress(zstd) : undefined)));
   } catch {
@@ -108,7 +109,7 @@ export function openClawSessions(database: Database): DatabaseSession[] | undefi
     const reader = new OpenClawReader(reading, id);
     for (const row of database.rows(events, id)) {
       const entry = entryOf(row);
-      if (isObject(entry)) reader.take(entry, Number(row.seq));
+      if (isFields(entry)) reader.take(entry, Number(row.seq));
       else reading.skip(`session ${id}, event ${row.seq}: not a JSON object`);
     }
     reader.finish();

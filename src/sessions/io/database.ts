@@ -2,12 +2,12 @@ import { copyFileSync, existsSync, mkdtempSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Json, stringOf } from "../json.ts";
+import { type Fields, stringOf } from "../../core/json.ts";
 import { firstBytes } from "./bytes.ts";
 
 export interface Database {
   /** The rows of a query, one at a time. */
-  rows(sql: string, ...values: (string | number)[]): Iterable<Json>;
+  rows(sql: string, ...values: (string | number)[]): Iterable<Fields>;
   /** Empty when there is no such table. */
   columns(table: string): Set<string>;
   close(): void;

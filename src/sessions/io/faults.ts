@@ -1,4 +1,4 @@
-import { objectOf, stringOf } from "../json.ts";
+import { fieldsOf, stringOf } from "../../core/json.ts";
 
 /** A fault of a file's content, which reading it again would not mend. The message is the reason to report. */
 export class Unusable extends Error {}
@@ -13,6 +13,6 @@ const REASONS: Record<string, string> = {
 /** Says why without the error's own message, which may quote what was being read. */
 export function whyUnreadable(error: unknown): string {
   if (error instanceof Unusable) return error.message;
-  const { code, name, errstr } = objectOf(error);
+  const { code, name, errstr } = fieldsOf(error);
   return REASONS[stringOf(code)] ?? `could not be read (${stringOf(errstr) || stringOf(code) || stringOf(name)})`;
 }

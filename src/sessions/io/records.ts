@@ -1,5 +1,5 @@
+import { type Fields, isFields, parseJson } from "../../core/json.ts";
 import type { Format, Reading, RecordReader } from "../format.ts";
-import { isObject, type Json, parseOrUndefined } from "../json.ts";
 import { lineSplitter, Pieces, readChunks } from "./bytes.ts";
 import { Unusable } from "./faults.ts";
 import { skim } from "./skim.ts";
@@ -16,14 +16,14 @@ const LINES_TO_RECOGNISE = 10_000;
 const unknownFormat = (): Unusable => new Unusable("no conversation in a known format");
 
 /** A whole record that follows junk, or a torn record, on the same line. */
-function rescued(text: string): Json | undefined {
+function rescued(text: string): Fields | undefined {
   if (!text.endsWith("}")) return undefined;
   let start = 0;
   for (let attempt = 0; attempt < RESCUE_ATTEMPTS; attempt++) {
     start = text.indexOf('{"', start + 1);
     if (start < 0) return undefined;
-    const value = parseOrUndefined(text.slice(start));
-    if (isObject(value)) return value;
+    const value = parseJson(text.slice(start));
+    if (isFields(value)) return value;
   }
   return undefined;
 }
@@ -51,7 +51,7 @@ class Dispatcher {
 
   takeDocument(bytes: Buffer | undefined): void {
     if (!bytes) throw new Unusable(`a JSON document larger than ${DOCUMENT_LIMIT_MB} MB; save it as JSONL`);
-    const value = parseOrUndefined(bytes.toString().trim());
+    const value = parseJson(bytes.toString().trim());
     if (value === undefined) throw new Unusable("not valid JSON (cut off or damaged)");
     for (const item of Array.isArray(value) ? value : [value]) {
       this.line++;
@@ -68,14 +68,14 @@ class Dispatcher {
   private tookSkimmed(bytes: Buffer): boolean {
     if (bytes.length < SKIM_FROM_BYTES || this.reading.detail === "full" || !this.reader?.skimSuffices) return false;
     const record = skim(bytes);
-    if (!isObject(record) || !this.reader.skimSuffices(record)) return false;
+    if (!isFields(record) || !this.reader.skimSuffices(record)) return false;
     this.reader.take(record, this.line);
     return true;
   }
 
   private takeText(text: string): void {
     if (!text) return;
-    const value = parseOrUndefined(text);
+    const value = parseJson(text);
     if (value !== undefined) {
       this.takeValue(value);
       return;
@@ -87,7 +87,7 @@ class Dispatcher {
 
   private takeValue(value: unknown): void {
     this.blank = false;
-    if (!isObject(value)) {
+    if (!isFields(value)) {
       this.skip("not a JSON object");
       return;
     }
@@ -126,7 +126,7 @@ export function readRecords(formats: Format[], reading: Reading): void {
     });
   } catch (error) {
     // The decompressor's errors have a numeric code. What it gave before failing is kept.
-    if (!(isObject(error) && typeof error.code === "number")) throw error;
+    if (!(isFields(error) && typeof error.code === "number")) throw error;
     if (whole === undefined) throw new Unusable("damaged Zstandard data");
     reading.skip("the end of the Zstandard data is cut off or damaged");
   }

@@ -1,4 +1,4 @@
-import { parseOrUndefined } from "../json.ts";
+import { parseJson } from "../../core/json.ts";
 
 /** How much of a long string is kept: enough for ids, and for the header of a command's output. */
 const KEPT = 200;
@@ -46,5 +46,5 @@ export function skim(line: Buffer): unknown {
   }
   kept += text.slice(from);
   const isAscii = Buffer.byteLength(kept) === kept.length;
-  return parseOrUndefined(isAscii ? kept : Buffer.from(kept, "latin1").toString());
+  return parseJson(isAscii ? kept : Buffer.from(kept, "latin1").toString());
 }

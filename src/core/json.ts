@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 
-// Servers differ in every field they send, so replies are narrowed value by value instead of by one schema.
+// Servers and hosts differ in every field they send, so values are narrowed one by one and a wrong type reads as absent.
 
 export type Fields = Record<string, unknown>;
 
@@ -16,7 +16,7 @@ export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-export function textOf(value: unknown): string {
+export function stringOf(value: unknown): string {
   return typeof value === "string" ? value : "";
 }
 
