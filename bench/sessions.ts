@@ -4,6 +4,7 @@
 //
 // --python is an interpreter that has `pip install skillopt`. A size of 0 leaves that store out. Every figure is the
 // median of whole processes, start-up included, with the files in the page cache. Linux and macOS only.
+
 import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,7 +12,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { buildSync } from "esbuild";
+import { bundleScan } from "../test/support/bundle-scan.ts";
 import { writeHermesDatabase, writeTranscripts } from "./transcripts.ts";
 
 interface Timing {
@@ -33,7 +34,7 @@ const { values: flags } = parseArgs({
 });
 const repository = fileURLToPath(new URL("..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "evolve-skill-bench-"));
-const [scanner, cache] = [join(scratch, "scan.js"), join(scratch, "cache")];
+const [scanner, cache] = [join(scratch, "main.js"), join(scratch, "cache")];
 const content = { skills: Array.from({ length: 40 }, (_, number) => `skill-${number}`), days: 90 };
 
 const SCAN = `
@@ -51,21 +52,7 @@ function bundleScanner() {
   symlinkSync(join(repository, "node_modules"), join(scratch, "node_modules"));
   writeFileSync(join(scratch, "package.json"), '{"type": "module"}');
   writeFileSync(join(scratch, "main.ts"), SCAN);
-  buildSync({
-    entryPoints: {
-      scan: join(scratch, "main.ts"),
-      "summary-worker": join(repository, "src/sessions/summary-worker.ts"),
-    },
-    outdir: scratch,
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    external: ["@photostructure/sqlite"],
-    banner: {
-      js: 'import { createRequire as load } from "node:module"; const require = load(import.meta.url), __filename = "";',
-    },
-  });
+  bundleScan(scratch);
 }
 
 /** A wrong count would make the time meaningless, so it stops the benchmark. `slack` is the share that may be missed. */

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
+import { DAY } from "../core/time.ts";
 
-const DAY_MS = 86_400_000;
-const UNIT_MS: Record<string, number> = { h: DAY_MS / 24, d: DAY_MS, w: 7 * DAY_MS };
+const UNIT_MS: Record<string, number> = { h: DAY / 24, d: DAY, w: 7 * DAY };
 
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

@@ -1,3 +1,4 @@
+import { DAY } from "../core/time.ts";
 import type { HealthFigures, HealthStatus, SkillReport, TriggerName } from "../reports/audit-record.ts";
 import { counted, score } from "../reports/format.ts";
 import { deadSources } from "./dead-sources.ts";
@@ -5,7 +6,7 @@ import { figuresOf, trendOf } from "./figures.ts";
 import type { Finding } from "./finding.ts";
 import type { Thresholds } from "./thresholds.ts";
 import { findingsInUse } from "./triggers.ts";
-import { between, DAY, isJudged, type Use } from "./use.ts";
+import { between, isJudged, type Use } from "./use.ts";
 
 /** How far before the window a run of failures or silences can begin. */
 const LOOK_BACK = 30 * DAY;

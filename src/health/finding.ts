@@ -28,14 +28,5 @@ export interface Evidence {
 export const lastRun = <T>(items: T[], passes: (item: T) => boolean): T[] =>
   items.slice(items.findLastIndex((item) => !passes(item)) + 1);
 
-export function groupsOf<T>(items: T[], keyOf: (item: T) => string | undefined): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export const largest = <T>(lists: T[][]): T[] =>
   lists.reduce((most, list) => (list.length > most.length ? list : most), []);

@@ -1,7 +1,8 @@
+import { DAY } from "../core/time.ts";
 import type { Counts, FollowUpReport } from "../reports/audit-record.ts";
 import { sameTopic, type Topic, topicOf } from "./complaints.ts";
 import { FEWEST_USES, fellBack, figuresOf } from "./figures.ts";
-import { between, DAY, isEffective, isJudged, type Use } from "./use.ts";
+import { between, isEffective, isJudged, type Use } from "./use.ts";
 import { harmOf } from "./worth.ts";
 
 /** How much real use is compared, on each side of a merge. */

@@ -1,8 +1,9 @@
 import { excerpt } from "../core/excerpt.ts";
+import { groupsOf } from "../core/groups.ts";
 import { counted } from "../reports/format.ts";
 import { sameTopic, topicOf } from "./complaints.ts";
 import { FEWEST_USES, medianSeconds } from "./figures.ts";
-import { type Evidence, type Finding, groupsOf, largest, lastRun } from "./finding.ts";
+import { type Evidence, type Finding, largest, lastRun } from "./finding.ts";
 import { isOutageText } from "./results.ts";
 import type { Use } from "./use.ts";
 

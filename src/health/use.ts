@@ -1,7 +1,6 @@
+import { DAY } from "../core/time.ts";
 import type { ConversationSummary, ToolSummary, TurnSummary } from "../sessions/conversation.ts";
 import { isOutageText, isSilent, resultFlaw } from "./results.ts";
-
-export const DAY = 86_400_000;
 
 /** One use of a skill, and how it went. Every figure and trigger is derived from these. */
 export interface Use {

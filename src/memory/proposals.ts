@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../core/hash.ts";
+import { DAY } from "../core/time.ts";
 import type { Workspace } from "../core/workspace.ts";
 import type { ProposalReport } from "../reports/audit-record.ts";
 import { withLf } from "../skills/lines.ts";
@@ -8,7 +9,6 @@ import type { Skill } from "../skills/skill.ts";
 import { type JournalEvent, type MergeEvent, type RunEvent, stampAt } from "./journal-events.ts";
 import { mergedChanges } from "./merged-changes.ts";
 
-const DAY = 86_400_000;
 /** A proposal that is unproven or stale is let go after this long. A proven one waits until the user decides. */
 const LAPSES_AFTER = 28 * DAY;
 /** How long a proposal that was let go is still looked for in the skill. */

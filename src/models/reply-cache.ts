@@ -4,9 +4,9 @@ import { CapReached } from "../core/errors.ts";
 import { amountOf, fieldsOf, readCached } from "../core/json.ts";
 import { findCredentials, redactDeep } from "../core/secrets.ts";
 import { makePrivateFolder, saveFile } from "../core/storage.ts";
+import { DAY } from "../core/time.ts";
 import type { Call, Outcome, Source } from "./source.ts";
 
-const DAY = 86_400_000;
 const KEEP_UNUSED = 60 * DAY;
 
 /** One file a reply, each written whole, so a killed process or a second one can do no harm. */

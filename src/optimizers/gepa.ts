@@ -10,6 +10,7 @@ import { meanScore } from "../scoring/comparison.ts";
 import { isScored, type Rollout } from "../scoring/evaluate.ts";
 import { sizeLimit } from "../skills/constraints.ts";
 import { withBody } from "../skills/edits.ts";
+import { withLf } from "../skills/lines.ts";
 import { describeFailures, failuresIn, WRITING_RULES } from "./feedback.ts";
 import { OUT_OF_ROOM, proposerFailed, type Search, type SearchResult } from "./search.ts";
 import { validationAttempts } from "./select.ts";
@@ -28,7 +29,7 @@ interface Version {
 }
 
 async function rewrite(search: Search, text: string, rollouts: Rollout[], round: number): Promise<string> {
-  const body = text.slice(search.skill.bodyStart).replaceAll("\r\n", "\n");
+  const body = withLf(text.slice(search.skill.bodyStart));
   const reply = await ask(search.proposer, {
     instructions: INSTRUCTIONS,
     input: {

@@ -1,4 +1,4 @@
-import { relative, sep } from "node:path";
+import { relative } from "node:path";
 import { digest } from "../core/hash.ts";
 import { redactDeep } from "../core/secrets.ts";
 import type { Splits, Task } from "../core/task.ts";
@@ -11,6 +11,7 @@ import { type Metrics, metricsOf } from "../reports/metrics.ts";
 import { type RunFiles, writeRunFolder } from "../reports/run-folder.ts";
 import type { RunRecord } from "../reports/run-record.ts";
 import { verdictInWords } from "../reports/verdict.ts";
+import { withSlashes } from "../skills/paths.ts";
 
 /** A finished run: its `metrics.json`, the verdict in plain words, and where its files are. */
 export interface RunResult extends Metrics, RunFiles {
@@ -61,10 +62,7 @@ export async function saveRun(
   splits: Splits,
 ): Promise<RunResult> {
   const files = await writeRunFolder(workspace, record);
-  await appendEvent(
-    workspace,
-    runEvent(record, key, relative(workspace.root, files.folder).replaceAll(sep, "/"), splits),
-  );
+  await appendEvent(workspace, runEvent(record, key, withSlashes(relative(workspace.root, files.folder)), splits));
   await writeEvolutionLog(workspace);
   return { ...metricsOf(record), ...files, summary: verdictInWords(record) };
 }

@@ -5,12 +5,10 @@ import { listSkillFiles, readSkillFile } from "../skills/files.ts";
 import type { Skill } from "../skills/skill.ts";
 import { serveCall, UNAVAILABLE } from "./fixtures.ts";
 import { requestText } from "./request.ts";
-import type { Runner, ToolStep } from "./runner.ts";
+import { type Runner, TEMPERATURE, type ToolStep } from "./runner.ts";
 
 const MAX_TURNS = 8;
 const LISTED_FILES = 40;
-/** Low enough to keep noise down, and above zero so that a repeat is a new draw. */
-const TEMPERATURE = 0.3;
 const READ_FILE = "read_skill_file";
 
 function systemPrompt(skill: Skill, skillText: string | null): string {

@@ -20,3 +20,6 @@ export interface Answer {
  * Rejects with CallFailed when there is no answer to grade.
  */
 export type Runner = (skillText: string | null, task: Task, sample: string) => Promise<Answer>;
+
+/** Low enough to keep noise down, and above zero so that a repeat is a new draw. */
+export const TEMPERATURE = 0.3;

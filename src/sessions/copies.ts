@@ -1,3 +1,4 @@
+import { groupsOf } from "../core/groups.ts";
 import { digest } from "../core/hash.ts";
 import type { ConversationSummary, TurnSummary } from "./conversation.ts";
 import { FORMS, type Form } from "./format.ts";
@@ -23,14 +24,7 @@ const compareText = (a: string, b: string): number => Number(a > b) - Number(a <
 export const lastActive = ({ summary, modified }: Found): number =>
   summary.turns.findLast((turn) => turn.at !== undefined)?.at ?? modified;
 
-function groups(found: Found[], keyOf: (each: Found) => string): Found[][] {
-  const byKey = new Map<string, Found[]>();
-  for (const each of found) {
-    const key = keyOf(each);
-    if (!byKey.get(key)?.push(each)) byKey.set(key, [each]);
-  }
-  return [...byKey.values()];
-}
+const groups = (found: Found[], keyOf: (each: Found) => string): Found[][] => [...groupsOf(found, keyOf).values()];
 
 /** An export's id is unique only within its file, so its content is part of what it is. */
 const identity = ({ summary: { host, id, turns } }: Found): string =>

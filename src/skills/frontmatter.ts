@@ -1,4 +1,5 @@
 import matter from "gray-matter";
+import { withLf } from "./lines.ts";
 
 export interface Frontmatter {
   /** Past the BOM and, where there is one, the closing `---` line. */
@@ -24,7 +25,7 @@ export function readFrontmatter(text: string): Frontmatter {
   if (!closing) return { bodyStart: afterBom, data: {}, problem: "has no closing --- line" };
 
   const bodyStart = closing.index + closing[0].length;
-  const yaml = text.slice(text.indexOf("\n") + 1, closing.index).replaceAll("\r\n", "\n");
+  const yaml = withLf(text.slice(text.indexOf("\n") + 1, closing.index));
   const parsed = yaml.length > MAX_YAML_CHARACTERS ? undefined : (yamlMapping(yaml) ?? yamlMapping(quoted(yaml)));
   if (!parsed) return { bodyStart, data: fieldsAsText(yaml), problem: "is not valid YAML, or is too large" };
   // YAML reads `name: 007` as a number; hosts show what was typed.

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { DAY } from "../../src/core/time.ts";
 import { assess, type Subject } from "../../src/health/assess.ts";
 import { isOutageText, isSilent, resultFlaw } from "../../src/health/results.ts";
 import { THRESHOLDS } from "../../src/health/thresholds.ts";
-import { DAY, type Use } from "../../src/health/use.ts";
+import type { Use } from "../../src/health/use.ts";
 
 const NOW = new Date(2027, 5, 30, 12).getTime();
 const FEED = "https://example.com/feed";

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, resolve } from "node:path";
-import { buildSync } from "esbuild";
 import { expect, it } from "vitest";
 import { writeTranscripts } from "../../bench/transcripts.ts";
+import { bundleScan } from "../support/bundle-scan.ts";
 import { tempFolder } from "../support/folders.ts";
 
 const MAIN = `
@@ -18,18 +18,7 @@ it.runIf(availableParallelism() > 1)(
   () => {
     const cwd = tempFolder({ "package.json": '{"type": "module"}' });
     writeFileSync(join(cwd, "main.ts"), MAIN);
-    buildSync({
-      entryPoints: { main: join(cwd, "main.ts"), "summary-worker": "src/sessions/summary-worker.ts" },
-      outdir: cwd,
-      bundle: true,
-      splitting: true,
-      format: "esm",
-      platform: "node",
-      external: ["@photostructure/sqlite"],
-      banner: {
-        js: 'import { createRequire as load } from "node:module"; const require = load(import.meta.url), __filename = "";',
-      },
-    });
+    bundleScan(cwd);
     const written = writeTranscripts(cwd, { megabytes: 70, skills: ["a"], days: 9 });
     const scan = () => {
       const said = execFileSync(process.execPath, ["main.js"], { cwd, encoding: "utf8" });

@@ -1,6 +1,7 @@
 import { ProviderError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { amountOf, fieldsOf, listOf, stringOf } from "../../core/json.ts";
+import { DAY } from "../../core/time.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { baseId, type Price, parsePrice } from "../prices.ts";
 import { CHOOSE_MODEL, runFailure } from "./explain.ts";
@@ -20,7 +21,7 @@ export interface Listing {
 
 export type Catalogue = ReadonlyMap<string, Listing>;
 
-const EXPIRY_WARNING_MS = 30 * 86_400_000;
+const EXPIRY_WARNING_MS = 30 * DAY;
 
 /** Reads the catalogue and tests the key, both for free. The catalogue is empty when the server offers none. */
 export async function fetchCatalogue(endpoint: Endpoint, http: Http): Promise<Catalogue> {

@@ -4,6 +4,7 @@ import { fieldsOf, stringOf } from "../../core/json.ts";
 import { ask } from "../../models/program.ts";
 import type { RejectedEdit } from "../../reports/run-record.ts";
 import { sizeLimit } from "../../skills/constraints.ts";
+import { withLf } from "../../skills/lines.ts";
 import type { Edit } from "../../skills/skill.ts";
 import { describeFailures, type Failure, WRITING_RULES } from "../feedback.ts";
 import type { Search } from "../search.ts";
@@ -61,7 +62,7 @@ export async function proposeEdits(search: Search, { text, failures, rejected, r
   const { edits } = await ask(search.proposer, {
     instructions: INSTRUCTIONS,
     input: {
-      skill: text.slice(search.skill.bodyStart).replaceAll("\r\n", "\n"),
+      skill: withLf(text.slice(search.skill.bodyStart)),
       charactersYouMayAdd: String(sizeLimit(search.skill) - text.length),
       ...(search.goal && { usersGoal: search.goal }),
       ...(relevant.length > 0 && { rejectedEdits: relevant.map(describeRejection).join("\n") }),

@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import manifest from "../../../package.json" with { type: "json" };
+import { groupsOf } from "../../core/groups.ts";
 import { digest } from "../../core/hash.ts";
 import { readCached } from "../../core/json.ts";
 import { findCredentials } from "../../core/secrets.ts";
 import { makePrivateFolder, saveFile } from "../../core/storage.ts";
-import { groupsOf } from "../../health/finding.ts";
 import { type Overlap, overlaps } from "../../health/overlap.ts";
 import { someOf } from "../../reports/audit-summary.ts";
 import { percent } from "../../reports/format.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { redact } from "../../core/secrets.ts";
+import { DAY } from "../../core/time.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { FOLLOW_UP_MS, observeMerge } from "../../health/follow-up.ts";
-import { DAY } from "../../health/use.ts";
 import { readJournal } from "../../memory/journal.ts";
 import { isDigestOf, proposalsFor } from "../../memory/proposals.ts";
 import type { AuditRecord, EvolutionReport, FollowUpReport, ProposalReport } from "../../reports/audit-record.ts";

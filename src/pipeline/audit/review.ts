@@ -1,4 +1,4 @@
-import { basename, relative, sep } from "node:path";
+import { basename, relative } from "node:path";
 import { EvolveError, UsageError } from "../../core/errors.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { appendEvent, readJournal } from "../../memory/journal.ts";
@@ -7,7 +7,7 @@ import { offersChange, proposalsFor } from "../../memory/proposals.ts";
 import type { ProposalReport } from "../../reports/audit-record.ts";
 import { listSkills, type SkillSearch } from "../../skills/find.ts";
 import { loadPromptFile } from "../../skills/load.ts";
-import { expandPath } from "../../skills/paths.ts";
+import { expandPath, withSlashes } from "../../skills/paths.ts";
 import type { Skill } from "../../skills/skill.ts";
 
 async function liveCopy(path: string, name: string): Promise<Skill | undefined> {
@@ -56,7 +56,7 @@ export async function dismiss(wanted: string, open: ProposalReport[], workspace:
     });
   }
   for (const proposal of matches) {
-    const folder = relative(workspace.root, proposal.folder).replaceAll(sep, "/");
+    const folder = withSlashes(relative(workspace.root, proposal.folder));
     await appendEvent(workspace, { ...stampAt(Date.now()), type: "dismissal", skill: proposal.name, folder });
   }
   return matches;

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { digest } from "../../core/hash.ts";
 import { readCached } from "../../core/json.ts";
 import { saveJson } from "../../core/storage.ts";
-import { DAY } from "../../health/use.ts";
+import { DAY } from "../../core/time.ts";
 import { type Choice, choiceSchema } from "./agenda.ts";
 import { Ledger } from "./ledger.ts";
 import { type AuditOptions, capOf, shardSuffix } from "./options.ts";

@@ -1,13 +1,14 @@
 import { statSync } from "node:fs";
 import { UsageError } from "../../core/errors.ts";
+import { groupsOf } from "../../core/groups.ts";
 import { digest } from "../../core/hash.ts";
+import { DAY } from "../../core/time.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { assess, type Health, type Subject } from "../../health/assess.ts";
 import { type Named, recordsStart, usesBySkill } from "../../health/attribution.ts";
-import { groupsOf } from "../../health/finding.ts";
 import { THRESHOLDS, type Thresholds } from "../../health/thresholds.ts";
-import { between, DAY, type Use } from "../../health/use.ts";
+import { between, type Use } from "../../health/use.ts";
 import { readJournal } from "../../memory/journal.ts";
 import type { JournalEvent, RunEvent } from "../../memory/journal-events.ts";
 import { isDigestOf, ownRuns, type Proposals, proposalsFor } from "../../memory/proposals.ts";

@@ -1,5 +1,5 @@
 import { findCredentials } from "../../core/secrets.ts";
-import { DAY } from "../../health/use.ts";
+import { DAY } from "../../core/time.ts";
 import { curable, worthOfFix } from "../../health/worth.ts";
 import { isAbout, isDigestOf, offersChange, ownRuns } from "../../memory/proposals.ts";
 import type { Case, Survey } from "./survey.ts";

@@ -1,10 +1,9 @@
 import { CallFailed } from "../../core/errors.ts";
 import { redact } from "../../core/secrets.ts";
 import type { ChatMessage, ChatReply, Model, ToolSpec } from "../../models/chat.ts";
-import type { ToolStep } from "../runner.ts";
+import { TEMPERATURE, type ToolStep } from "../runner.ts";
 
 const MAX_CALLS = 30;
-const TEMPERATURE = 0.3;
 
 export interface ConversationOptions {
   model: Model;
