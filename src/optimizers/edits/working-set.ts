@@ -56,9 +56,9 @@ export class WorkingSet {
       if (known.some((other) => sameChange(other, edit))) continue;
       // An edit may not count on the room that another new one frees, since that one may be rejected.
       const growing = passed.filter(({ find, replace }) => replace.length > find.length);
-      const objection = [passed, growing]
-        .map((others) => this.objectionTo([...this.edits, ...others, edit]))
-        .find(Boolean);
+      const objection =
+        this.objectionTo([...this.edits, ...passed, edit]) ||
+        (growing.length < passed.length && this.objectionTo([...this.edits, ...growing, edit]));
       if (objection) this.reject(edit, objection);
       else passed.push(edit);
     }
