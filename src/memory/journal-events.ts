@@ -1,15 +1,32 @@
 import { z } from "zod";
 import { EVAL_SOURCES, VERDICTS } from "../reports/run-record.ts";
+import { stamp } from "./journal-stamp.ts";
 
-export const JOURNAL_FORMAT = 1;
+export { JOURNAL_FORMAT, stampAt } from "./journal-format.ts";
 
-export const stampAt = (time: number): { format: typeof JOURNAL_FORMAT; at: string } => ({
-  format: JOURNAL_FORMAT,
-  at: new Date(time).toISOString(),
+const edit = z.object({
+  file: z.string().optional(),
+  find: z.string(),
+  replace: z.string(),
+  fixes: z.array(z.string()),
+  reason: z.string(),
 });
 
-const stamp = { format: z.literal(JOURNAL_FORMAT), at: z.iso.datetime() };
-const edit = z.object({ find: z.string(), replace: z.string(), fixes: z.array(z.string()), reason: z.string() });
+/** What a run learned. It can retell a conversation, so a private run keeps it in its folder instead. */
+export const findings = z.object({
+  kept: z.array(edit),
+  rejected: z.array(z.object({ edit, why: z.string() })),
+  /** What the criteria that the kept edits fixed ask for, by id. */
+  criteria: z.record(z.string(), z.string()).optional(),
+});
+
+const environment = z.object({
+  version: z.string(),
+  platform: z.string(),
+  node: z.string(),
+  host: z.string(),
+  runner: z.string(),
+});
 
 const runEvent = z.object({
   ...stamp,
@@ -37,8 +54,12 @@ const runEvent = z.object({
   /** What the run paid. */
   cost: z.number().nullable(),
   calls: z.number(),
-  kept: z.array(edit),
-  rejected: z.array(z.object({ edit, why: z.string() })),
+  ...findings.shape,
+  private: z.boolean().optional(),
+  description: z.string().optional(),
+  environment: environment.optional(),
+  /** Why it proved no gain. */
+  why: z.string().optional(),
   /** Fingerprints of the tasks that the search ran, and of those that judged the candidate. */
   tasks: z.object({ train: z.array(z.string()), val: z.array(z.string()), holdout: z.array(z.string()) }),
 });
@@ -67,8 +88,43 @@ const failureEvent = z.object({
   baseline: z.string(),
 });
 
-export const journalEvent = z.discriminatedUnion("type", [runEvent, mergeEvent, dismissalEvent, failureEvent]);
+/** A run ended with no verdict. */
+const unfinishedEvent = z.object({
+  ...stamp,
+  type: z.literal("unfinished"),
+  skill: z.string(),
+  path: z.string(),
+  evalModel: z.string(),
+  environment,
+  why: z.string(),
+});
+
+/** Advice from another tool, which no holdout here has confirmed. */
+const importEvent = z.object({
+  ...stamp,
+  type: z.literal("import"),
+  /** The record's own id. */
+  id: z.string(),
+  text: z.string(),
+  /** Words that say where it applies. */
+  signals: z.array(z.string()),
+  /** How it fared there. */
+  worked: z.number(),
+  failed: z.number(),
+});
+
+export const journalEvent = z.discriminatedUnion("type", [
+  runEvent,
+  mergeEvent,
+  dismissalEvent,
+  failureEvent,
+  unfinishedEvent,
+  importEvent,
+]);
 
 export type RunEvent = z.infer<typeof runEvent>;
+export type Findings = z.infer<typeof findings>;
+export type Environment = z.infer<typeof environment>;
+export type ImportEvent = z.infer<typeof importEvent>;
 export type MergeEvent = z.infer<typeof mergeEvent>;
 export type JournalEvent = z.infer<typeof journalEvent>;

@@ -4,7 +4,7 @@ import type { Task } from "../core/task.ts";
 import type { Model } from "../models/chat.ts";
 import type { KeptEdit, RejectedEdit } from "../reports/run-record.ts";
 import type { Evaluate } from "../scoring/evaluate.ts";
-import type { Fault, Skill } from "../skills/skill.ts";
+import type { Edit, Fault, Skill, SkillFiles } from "../skills/skill.ts";
 
 /** All that an optimizer is given. The holdout is not here, so no optimizer can see it. */
 export interface Search {
@@ -16,6 +16,12 @@ export interface Search {
   goal: string | undefined;
   /** What earlier runs tried on this text and rejected. */
   rejectedBefore: RejectedEdit[];
+  /** Edits that a holdout confirmed elsewhere, to try first and validate like any other. */
+  lessons: Edit[];
+  /** What keeps going wrong in everyday use, for the proposer. */
+  insights: string[];
+  /** The tasks come from the user's conversations. */
+  privateTasks: boolean;
   proposer: Model;
   /** The proposer is the embedded model, which needs its work in smaller steps. */
   smallProposer: boolean;
@@ -23,12 +29,14 @@ export interface Search {
   evaluate: Evaluate;
   /** How many more answers the search can afford. */
   room(): number;
-  faultsOf(candidateText: string): Fault[];
+  faultsOf(candidateText: string, files?: SkillFiles): Fault[];
   emit: Emit;
 }
 
 export interface Candidate {
   text: string;
+  /** The skill's other files that it changes. */
+  files?: SkillFiles;
   kept: KeptEdit[];
 }
 

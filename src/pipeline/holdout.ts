@@ -3,12 +3,14 @@ import { seededOrder } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
 import type { Holdout } from "../reports/run-record.ts";
 import { compareArms } from "../scoring/comparison.ts";
-import type { Evaluate, Rollout } from "../scoring/evaluate.ts";
+import type { Attempt, Evaluate, Rollout } from "../scoring/evaluate.ts";
 import { designHoldout, type HoldoutDesign } from "./allowance.ts";
 
+type Arm = Pick<Attempt, "skillText" | "files">;
+
 export interface HoldoutTest extends Pick<Holdout, "earlierCandidates" | "skillsCompared"> {
-  baseline: string;
-  candidate: string;
+  baseline: Arm;
+  candidate: Arm;
   tasks: Task[];
   design: HoldoutDesign;
   evaluate: Evaluate;
@@ -18,13 +20,13 @@ export interface HoldoutTest extends Pick<Holdout, "earlierCandidates" | "skills
 export async function runHoldout(test: HoldoutTest): Promise<Holdout> {
   const { design, earlierCandidates, skillsCompared } = test;
   let tasks = seededOrder(test.tasks, "holdout", (task) => task.id).slice(0, design.tasks);
-  const texts = { baseline: test.baseline, candidate: test.candidate, noSkill: null };
+  const texts = { baseline: test.baseline, candidate: test.candidate, noSkill: { skillText: null } };
   const arms: Record<keyof typeof texts, Rollout[]> = { baseline: [], candidate: [], noSkill: [] };
 
   /** False when the cap fell before the last answer; then none of them is used. */
   async function draw(names: (keyof typeof texts)[], repeat: number): Promise<boolean> {
     const attempts = tasks.flatMap((task) =>
-      names.map((name) => ({ skillText: texts[name], task, sample: `holdout/${repeat}` })),
+      names.map((name) => ({ ...texts[name], task, sample: `holdout/${repeat}` })),
     );
     try {
       const rollouts = await test.evaluate(attempts);

@@ -1,6 +1,6 @@
 import { CapReached, ProviderError } from "../core/errors.ts";
 import type { Budget } from "../models/budget.ts";
-import { type Attempt, type Evaluate, isScored, type Rollout } from "../scoring/evaluate.ts";
+import { type Attempt, type Evaluate, isScored, type Rollout, versionKey } from "../scoring/evaluate.ts";
 import { affordableAnswers, holdoutReserve, type Spend } from "./allowance.ts";
 
 /** A candidate is longer than the baseline, and its answers may be too. */
@@ -13,6 +13,7 @@ const LATER_SHARE = 0.15;
  */
 export class Pacer {
   readonly rollouts: { attempt: Attempt; rollout: Rollout }[] = [];
+  private readonly seen = new Set<string>();
   private readonly spent = { calls: 0, cost: 0 };
   private readonly terms: {
     budget: Budget;
@@ -50,11 +51,10 @@ export class Pacer {
     // Only new replies are counted, so only new attempts are.
     const fresh = attempts.flatMap((attempt, index) => {
       const rollout = rollouts[index];
-      const seen = this.rollouts.some(
-        ({ attempt: old }) =>
-          old.task === attempt.task && old.sample === attempt.sample && old.skillText === attempt.skillText,
-      );
-      return rollout && !seen ? [{ attempt, rollout }] : [];
+      const key = `${versionKey(attempt)}/${attempt.sample}/${attempt.task.id}`;
+      if (!rollout || this.seen.has(key)) return [];
+      this.seen.add(key);
+      return [{ attempt, rollout }];
     });
     this.rollouts.push(...fresh);
     this.spent.calls += budget.consumed.calls - before.calls;

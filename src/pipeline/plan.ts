@@ -4,10 +4,10 @@ import { type Workspace, workspaceAt } from "../core/workspace.ts";
 import { sizesOf, type TaskPlan } from "../datasets/task-plan.ts";
 import { candidatesJudged, pinnedTasks, runsOf } from "../memory/history.ts";
 import { readJournal } from "../memory/journal.ts";
-import type { RunEvent } from "../memory/journal-events.ts";
+import type { JournalEvent, RunEvent } from "../memory/journal-events.ts";
 import type { Role } from "../models/chat.ts";
 import { knownPrices } from "../models/prices.ts";
-import { LOCAL_MODEL, modelIds } from "../models/settings.ts";
+import { LOCAL_MODEL, modelIds, modelNames } from "../models/settings.ts";
 import type { PlanSummary } from "../reports/plan-summary.ts";
 import { detectableGain, fewestTasksToProve } from "../scoring/statistics.ts";
 import { baselineFaults, refuseCredentials } from "../skills/constraints.ts";
@@ -28,6 +28,7 @@ export interface Plan {
   settings: RunSettings;
   models: Record<Role, string>;
   tasks: TaskPlan;
+  journal: JournalEvent[];
   /** The skill's earlier runs, oldest first. */
   history: RunEvent[];
   baselineFaults: Fault[];
@@ -85,7 +86,8 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
   const workspace = workspaceAt(settings.workspace);
   refuseCredentials(skill);
   await checkCommands(skill, settings);
-  const history = runsOf(await readJournal(workspace), skill);
+  const journal = await readJournal(workspace);
+  const history = runsOf(journal, skill);
   // A later seed must not move the tasks that a run left unused, or repeating that run would pay.
   const splitSeed = history.find(({ source }) => source === "golden")?.seed;
   const tasks = await planTasks({ skill, workspace, settings, pinned: pinnedTasks(history), splitSeed });
@@ -93,7 +95,7 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
 
   const holdout = designHoldout(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout);
   const models = modelIds(settings);
-  const trial = { baseline: digest(skill.text), seed: settings.seed, evalModel: models.eval };
+  const trial = { baseline: digest(skill.text), seed: settings.seed, evalModel: modelNames(models).eval };
   const comparisons = 1 + ("splits" in tasks ? candidatesJudged(history, tasks.splits.holdout, trial) : 0);
   const gain = detectableGain(holdout.tasks, holdout.repeats * shapeOf(tasks).criteria, comparisons);
   return {
@@ -102,6 +104,7 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
     settings,
     models,
     tasks,
+    journal,
     history,
     baselineFaults: baselineFaults(skill),
     estimate: estimateRun(skill, tasks, settings, await knownPrices(settings, workspace.cache)),

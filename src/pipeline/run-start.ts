@@ -1,30 +1,25 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
 import { digest } from "../core/hash.ts";
+import { readCached } from "../core/json.ts";
 import { makePrivateFolder, saveJson } from "../core/storage.ts";
 import type { Splits } from "../core/task.ts";
-import type { RunEvent } from "../memory/journal-events.ts";
 import type { Spend } from "./allowance.ts";
 import type { Plan } from "./plan.ts";
-
-const savedStart = z.object({
-  earlierRuns: z.number(),
-  datasetSpend: z.object({ calls: z.number(), cost: z.number().nullable() }),
-});
+import { type RunMemory, recall } from "./run-memory.ts";
 
 export interface RunStart {
   key: string;
-  /** The runs that the journal held when this run was first started. */
-  history: RunEvent[];
+  /** What the journal held for this run when it was first started. */
+  memory: RunMemory;
   /** What its dataset cost then, which stays counted against the cap. */
   datasetSpend: Spend;
 }
 
 /** Fixes what a run starts from, so that resuming or repeating it takes the same decisions and pays for none again. */
 export async function fixStart(plan: Plan, splits: Splits, datasetSpend: Spend): Promise<RunStart> {
+  const { skill, journal, workspace } = plan;
   const { optimizer, iterations, seed, goal, agent, baseUrl, maxAnswerTokens } = plan.settings;
-  const key = digest(plan.skill.name, plan.skill.text, splits, plan.models, {
+  const key = digest(skill.name, skill.text, skill.editable, splits, plan.models, {
     optimizer,
     iterations,
     seed,
@@ -33,15 +28,13 @@ export async function fixStart(plan: Plan, splits: Splits, datasetSpend: Spend):
     baseUrl,
     maxAnswerTokens,
   });
-  const path = join(plan.workspace.cache, "starts", `${key}.json`);
-  const saved = await readFile(path, "utf8")
-    .then((text) => savedStart.parse(JSON.parse(text)))
-    .catch(() => undefined);
-  if (saved) return { key, history: plan.history.slice(0, saved.earlierRuns), datasetSpend: saved.datasetSpend };
+  const path = join(workspace.cache, "starts", `${key}.json`);
+  const saved: Partial<RunStart> = readCached(path);
+  if (saved.memory && saved.datasetSpend) return { key, memory: saved.memory, datasetSpend: saved.datasetSpend };
 
-  const first = plan.history.findIndex((run) => run.key === key);
-  const history = first < 0 ? plan.history : plan.history.slice(0, first);
-  await makePrivateFolder(plan.workspace.cache);
-  await saveJson(path, { earlierRuns: history.length, datasetSpend });
-  return { key, history, datasetSpend };
+  const first = journal.findIndex((event) => event.type === "run" && event.key === key);
+  const start = { key, memory: recall(plan, first < 0 ? journal : journal.slice(0, first), splits), datasetSpend };
+  await makePrivateFolder(workspace.cache);
+  await saveJson(path, start);
+  return start;
 }

@@ -2,21 +2,25 @@ import { digest, seededOrder } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
 import { tasksIn } from "../datasets/splits.ts";
 import { sizesOf } from "../datasets/task-plan.ts";
-import { candidatesJudged, rejectedEdits } from "../memory/history.ts";
+import { candidatesJudged } from "../memory/history.ts";
+import { appendEvent } from "../memory/journal.ts";
 import { LOCAL_MODEL, modelNames } from "../models/settings.ts";
 import { OPTIMIZERS } from "../optimizers/registry.ts";
 import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../optimizers/search.ts";
 import { chooseFinalist } from "../optimizers/select.ts";
 import type { RejectedEdit, RunRecord } from "../reports/run-record.ts";
 import { meanScore } from "../scoring/comparison.ts";
+import { versionKey } from "../scoring/evaluate.ts";
 import { needsJudge } from "../scoring/grade.ts";
 import { designHoldout, MOST_TRAIN_TASKS, MOST_VAL_TASKS } from "./allowance.ts";
 import { constraintsFor, gateFaults } from "./candidate-checks.ts";
+import { unfinishedEvent } from "./experience.ts";
 import { runHoldout } from "./holdout.ts";
 import { type Pacer, refuseIfNothingScored } from "./pacer.ts";
 import type { Plan } from "./plan.ts";
 import { type Prepared, prepare } from "./prepare.ts";
 import { type RunResult, saveRun } from "./result.ts";
+import { isPrivate } from "./task-source.ts";
 import { type RunContext, type Tracker, track } from "./tracker.ts";
 
 type Proof = Pick<RunRecord, "verdict" | "faults" | "holdout">;
@@ -29,7 +33,7 @@ const spending = (pacer: Pacer, forLater: number): Pick<Search, "evaluate" | "ro
 
 function searchFor(
   { skill, settings, models }: Plan,
-  { dataset, history, proposer, pacer }: Prepared,
+  { dataset, memory, proposer, pacer }: Prepared,
   { emit }: Tracker,
 ): Search {
   const { seed, iterations, goal } = settings;
@@ -49,7 +53,10 @@ function searchFor(
     proposer,
     emit,
     smallProposer: models.optimizer === LOCAL_MODEL,
-    rejectedBefore: rejectedEdits(history, skill, models.eval),
+    rejectedBefore: memory.rejected,
+    lessons: memory.lessons,
+    insights: memory.insights,
+    privateTasks: isPrivate(settings, dataset),
     ...spending(pacer, 2 * val.length),
     faultsOf: constraintsFor(skill, [...train, ...val], goal),
   };
@@ -61,11 +68,11 @@ async function prove(
   prepared: Prepared,
   tracker: Tracker,
   search: Search,
-  candidate: string,
+  { text: candidate, files }: Candidate,
 ): Promise<Proof> {
   const { skill, settings } = plan;
   const { emit, signal, skillsCompared = 1 } = tracker;
-  const faults = search.faultsOf(candidate);
+  const faults = search.faultsOf(candidate, files);
   if (faults.length === 0 && (settings.gateCommand || settings.runTests)) {
     emit({ type: "stage", stage: "gate", detail: "running your check on a copy" });
     faults.push(...(await gateFaults(skill, candidate, settings, signal)));
@@ -81,11 +88,11 @@ async function prove(
     baseline: digest(skill.text),
     evolved: digest(candidate),
     seed: settings.seed,
-    evalModel: plan.models.eval,
+    evalModel: modelNames(plan.models).eval,
   });
   const holdout = await runHoldout({
-    baseline: skill.text,
-    candidate,
+    baseline: { skillText: skill.text },
+    candidate: { skillText: candidate, files },
     tasks,
     design,
     evaluate,
@@ -103,8 +110,7 @@ function rejectedIn({ finalists, rejected }: SearchResult, winner: Candidate | u
   return [...rejected, ...passedOver.map((edit) => ({ edit, why: "it brought no gain on the validation tasks" }))];
 }
 
-/** Carries out a plan: tasks, search, validation, the user's gate, the holdout, and the run folder. */
-export async function carryOut(plan: Plan, context: RunContext): Promise<RunResult> {
+async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> {
   const { skill, settings } = plan;
   const startedAt = new Date();
   const tracker = track(plan, context, plan.estimate.calls);
@@ -116,18 +122,19 @@ export async function carryOut(plan: Plan, context: RunContext): Promise<RunResu
   const found = await optimize(search);
   const winner = await chooseFinalist({ ...search, ...spending(prepared.pacer, 0) }, found.finalists);
   const proof: Proof = winner
-    ? await prove(plan, prepared, tracker, search, winner.text)
+    ? await prove(plan, prepared, tracker, search, winner)
     : { verdict: "unchanged", faults: [], holdout: null };
 
   const { dataset, pacer } = prepared;
   const tasks = tasksIn(dataset.splits);
   const onBaseline = pacer.rollouts.filter(
-    ({ attempt }) => attempt.skillText === skill.text && attempt.sample === "train/0",
+    ({ attempt }) => versionKey(attempt) === versionKey({ skillText: skill.text }) && attempt.sample === "train/0",
   );
   const record: RunRecord = {
     ...proof,
     skill,
     evolvedText: winner?.text ?? skill.text,
+    evolvedFiles: winner?.files ?? {},
     startedAt,
     seconds: (Date.now() - startedAt.getTime()) / 1000,
     seed: settings.seed,
@@ -139,8 +146,7 @@ export async function carryOut(plan: Plan, context: RunContext): Promise<RunResu
       source: settings.evalSource,
       path: dataset.path,
       sizes: sizesOf(dataset),
-      // Mined tasks stay private even when they are passed back in as a golden set.
-      private: settings.evalSource === "sessiondb" || tasks.some(({ source }) => source === "sessiondb"),
+      private: search.privateTasks,
       judged: tasks.some(needsJudge),
     },
     search: {
@@ -156,5 +162,16 @@ export async function carryOut(plan: Plan, context: RunContext): Promise<RunResu
     usage: { used: tracker.budget.used, paid: tracker.budget.paid },
     notices: [...tracker.notices],
   };
-  return saveRun(plan.workspace, record, prepared.key, dataset.splits);
+  return saveRun(plan, record, prepared.key, dataset.splits);
+}
+
+/** Carries out a plan: tasks, search, validation, the user's gate, the holdout, and the run folder. */
+export async function carryOut(plan: Plan, context: RunContext): Promise<RunResult> {
+  try {
+    return await evolveSkill(plan, context);
+  } catch (error) {
+    // A full disk fails here too, and the first error is the one to report.
+    await appendEvent(plan.workspace, unfinishedEvent(plan, error, context.signal.aborted)).catch(() => {});
+    throw error;
+  }
 }

@@ -4,7 +4,7 @@ import type { Workspace } from "../core/workspace.ts";
 import { pendingAmendment } from "../datasets/amend.ts";
 import type { Dataset, Pinned } from "../datasets/dataset.ts";
 import { planFreshHoldout, planUnfinished, readBack } from "../datasets/refresh.ts";
-import { splitSizes } from "../datasets/splits.ts";
+import { splitSizes, tasksIn } from "../datasets/splits.ts";
 import { datasetFolder, loadSaved, saveDataset } from "../datasets/store.ts";
 import { syntheticWorkload, usesTools } from "../datasets/synthetic-size.ts";
 import type { PendingTasks, TaskPlan } from "../datasets/task-plan.ts";
@@ -21,6 +21,10 @@ export interface TaskContext {
   /** Splits the user's own tasks, in place of the run's seed. */
   splitSeed?: number;
 }
+
+/** Mined tasks stay private even when they are passed back in as a golden set. */
+export const isPrivate = ({ evalSource }: RunSettings, { splits }: Pick<Dataset, "splits">): boolean =>
+  evalSource === "sessiondb" || tasksIn(splits).some(({ source }) => source === "sessiondb");
 
 function planSynthetic({ skill, settings, pinned }: TaskContext, path: string): PendingTasks {
   const { tasks: count, seed, goal } = settings;

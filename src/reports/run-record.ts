@@ -3,7 +3,7 @@ import type { Role, Usage } from "../models/chat.ts";
 import type { Comparison } from "../scoring/comparison.ts";
 import type { Attempt, Rollout, Scored } from "../scoring/evaluate.ts";
 import type { Tally } from "../scoring/tally.ts";
-import type { Edit, Fault, Skill } from "../skills/skill.ts";
+import type { Edit, Fault, Skill, SkillFiles } from "../skills/skill.ts";
 
 export const VERDICTS = ["improved", "unproven", "unchanged", "regressed", "invalid"] as const;
 export type Verdict = (typeof VERDICTS)[number];
@@ -44,6 +44,8 @@ export interface Holdout extends Comparison {
 export interface RunRecord {
   skill: Skill;
   evolvedText: string;
+  /** The skill's other files that changed. */
+  evolvedFiles: SkillFiles;
   verdict: Verdict;
   startedAt: Date;
   seconds: number;

@@ -1,6 +1,8 @@
 import { CallFailed } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
+import { digest } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
+import type { SkillFiles } from "../skills/skill.ts";
 import { type Grade, gradeAnswer } from "./grade.ts";
 import type { Judge } from "./judge.ts";
 import type { Answer, Runner } from "./runner.ts";
@@ -8,9 +10,15 @@ import type { Answer, Runner } from "./runner.ts";
 /** One answer to ask for. `skillText` is the whole file, or null for no skill. */
 export interface Attempt {
   skillText: string | null;
+  /** The skill's other files, where they differ from those on disk. */
+  files?: SkillFiles;
   task: Task;
   sample: string;
 }
+
+/** Equal for attempts that run the same version of a skill. */
+export const versionKey = ({ skillText, files = {} }: Pick<Attempt, "skillText" | "files">): string =>
+  digest(skillText, Object.entries(files).sort());
 
 export interface Scored {
   kind: "scored";
@@ -29,10 +37,10 @@ export type Evaluate = (attempts: Attempt[]) => Promise<Rollout[]>;
 export const isScored = (rollout: Rollout | undefined): rollout is Scored => rollout?.kind === "scored";
 
 export function evaluator(runner: Runner, judge: Judge, seed: number, emit: Emit): Evaluate {
-  async function rollOut({ skillText, task, sample: name }: Attempt): Promise<Rollout> {
+  async function rollOut({ skillText, files, task, sample: name }: Attempt): Promise<Rollout> {
     const sample = `${seed}/${name}`;
     try {
-      const answer = await runner(skillText, task, sample);
+      const answer = await runner(skillText, task, sample, files);
       const grades = await gradeAnswer(judge, { task, answer, skillText, sample });
       return {
         kind: "scored",

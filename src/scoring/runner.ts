@@ -1,4 +1,5 @@
 import type { Task } from "../core/task.ts";
+import type { SkillFiles } from "../skills/skill.ts";
 
 export interface ToolStep {
   name: string;
@@ -17,9 +18,9 @@ export interface Answer {
 
 /**
  * Answers one task with the given whole skill file, or with no skill when that is null. Each `sample` is a new draw.
- * Rejects with CallFailed when there is no answer to grade.
+ * `files` are the skill's other files, where they differ from those on disk. Rejects with CallFailed when there is no answer to grade.
  */
-export type Runner = (skillText: string | null, task: Task, sample: string) => Promise<Answer>;
+export type Runner = (skillText: string | null, task: Task, sample: string, files?: SkillFiles) => Promise<Answer>;
 
 /** Low enough to keep noise down, and above zero so that a repeat is a new draw. */
 export const TEMPERATURE = 0.3;

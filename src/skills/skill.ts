@@ -1,5 +1,8 @@
 export type SkillHost = "hermes" | "claude-code" | "codex" | "copilot" | "openclaw" | "other";
 
+/** Whole texts, by their path from the skill's folder, with slashes. */
+export type SkillFiles = Record<string, string>;
+
 /** A skill, or any other prompt file, as it is on disk. */
 export interface Skill {
   kind: "skill" | "file";
@@ -18,10 +21,14 @@ export interface Skill {
   ownedByHost?: string;
   /** Real paths that may lie in its folder and yet are no part of it, such as its tasks. No model gets to read them. */
   withheld?: string[];
+  /** The other files that edits may reach, as they are on disk. */
+  editable?: SkillFiles;
 }
 
 /** An exact replacement in the body. An empty `find` adds `replace` at the end. */
 export interface Edit {
+  /** Another file of the skill's folder. With an empty `find`, one that does not exist is created. */
+  file?: string;
   find: string;
   replace: string;
   /** The ids of the criteria that it claims to fix. */

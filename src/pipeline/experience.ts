@@ -1,0 +1,90 @@
+import manifest from "../../package.json" with { type: "json" };
+import { messageOf } from "../core/errors.ts";
+import { excerpt } from "../core/excerpt.ts";
+import { digest } from "../core/hash.ts";
+import { redact, redactDeep } from "../core/secrets.ts";
+import type { Splits, Task } from "../core/task.ts";
+import { fingerprint } from "../core/task-fingerprint.ts";
+import { NO_FINDINGS } from "../memory/findings.ts";
+import type { Environment, Findings, JournalEvent, RunEvent } from "../memory/journal-events.ts";
+import { stampAt } from "../memory/journal-format.ts";
+import { modelNames } from "../models/settings.ts";
+import type { RunRecord } from "../reports/run-record.ts";
+import type { Plan } from "./plan.ts";
+import { criteriaIn } from "./run-memory.ts";
+
+// A run as the journal keeps it. The journal may be shared, so nothing here quotes a conversation or an answer.
+
+function environmentOf({ skill, settings }: Plan): Environment {
+  const { platform, versions } = process;
+  const runner = settings.agent ? "command" : "chat";
+  return { version: manifest.version, platform, node: versions.node, host: skill.host, runner };
+}
+
+export function findingsOf({ kept, rejected, searchRollouts }: RunRecord): Findings {
+  const edits = kept.map(({ edit }) => edit);
+  const criteria = [...criteriaIn(searchRollouts.map(({ attempt }) => attempt.task))].filter(([id]) =>
+    edits.some(({ fixes }) => fixes.includes(id)),
+  );
+  return { kept: edits, rejected: redactDeep(rejected), criteria: Object.fromEntries(criteria) };
+}
+
+function whyNoGain({ verdict, search, faults, holdout }: RunRecord): string | undefined {
+  return {
+    improved: undefined,
+    unchanged: search.stopped,
+    invalid: `it broke: ${[...new Set(faults.map(({ rule }) => rule))].join(", ")}`,
+    regressed: "the holdout showed that it was worse",
+    unproven: holdout?.lost.tooMany ? "too many holdout tasks got no score" : "the holdout could not tell",
+  }[verdict];
+}
+
+export function runEvent(plan: Plan, record: RunRecord, key: string, folder: string, splits: Splits): RunEvent {
+  const ran = new Set(record.searchRollouts.map(({ attempt }) => attempt.task));
+  const judged = new Set(record.holdout?.arms.candidate.map(({ task }) => task));
+  // A task's variants and its conversation's other turns give much of it away, so they count as used too.
+  const among = (tasks: Task[], used: Set<Task>): string[] => {
+    const groups = new Set([...used].flatMap(({ group }) => group ?? []));
+    return tasks.filter((task) => used.has(task) || groups.has(task.group ?? "")).map(fingerprint);
+  };
+  return {
+    ...stampAt(Date.now()),
+    type: "run",
+    key,
+    skill: record.skill.name,
+    path: record.skill.path,
+    description: excerpt(redact(record.skill.description), 400),
+    folder,
+    verdict: record.verdict,
+    why: whyNoGain(record),
+    source: record.dataset.source,
+    optimizer: record.optimizer,
+    evalModel: record.models.eval,
+    environment: environmentOf(plan),
+    seed: record.seed,
+    baseline: digest(record.skill.text),
+    evolved: digest(record.evolvedText),
+    baselineScore: record.holdout?.baselineScore ?? null,
+    evolvedScore: record.holdout?.candidateScore ?? null,
+    trainScore: record.search.trainScore,
+    cost: record.usage.paid.cost,
+    calls: record.usage.paid.calls,
+    ...(record.dataset.private ? { ...NO_FINDINGS, private: true } : { ...findingsOf(record), goal: record.goal }),
+    tasks: { train: among(splits.train, ran), val: among(splits.val, ran), holdout: among(splits.holdout, judged) },
+  };
+}
+
+export function unfinishedEvent(plan: Plan, error: unknown, interrupted: boolean): JournalEvent {
+  // A provider's message can quote the request.
+  const [cause = ""] = plan.settings.evalSource === "synthetic" ? redact(messageOf(error)).split("\n") : [];
+  const kind = error instanceof Error ? error.name : "Error";
+  return {
+    ...stampAt(Date.now()),
+    type: "unfinished",
+    skill: plan.skill.name,
+    path: plan.skill.path,
+    evalModel: modelNames(plan.models).eval,
+    environment: environmentOf(plan),
+    why: interrupted ? "it was interrupted" : [kind, excerpt(cause, 200)].filter(Boolean).join(": "),
+  };
+}
