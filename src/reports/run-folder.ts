@@ -1,11 +1,10 @@
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
-import { digest } from "../core/hash.ts";
+import { chmod, mkdir, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { redact, redactDeep } from "../core/secrets.ts";
 import { makePrivateFolder, saveFile, saveJson } from "../core/storage.ts";
 import { folderName, type Workspace } from "../core/workspace.ts";
-import { isScored, type Rollout } from "../scoring/evaluate.ts";
-import { makePatch } from "../skills/patch.ts";
+import { type Attempt, isScored, type Rollout, versionKey } from "../scoring/evaluate.ts";
+import { fileChanges, makePatch, modeOfNew } from "../skills/patch.ts";
 import { timestamp } from "./format.ts";
 import { metricsOf } from "./metrics.ts";
 import { isFailed, type RunRecord } from "./run-record.ts";
@@ -41,18 +40,38 @@ function gradedLine(split: string, version: string, rollout: Rollout): string {
   return `${JSON.stringify(redactDeep({ split, version, task: rollout.task.id, task_input: rollout.task.task_input, ...outcome }))}\n`;
 }
 
-function gradedOutputs({ skill, evolvedText, searchRollouts, holdout }: RunRecord): string {
-  const versionOf = (text: string | null): string =>
-    text === skill.text ? "baseline" : text === evolvedText ? "evolved" : `trial-${digest(text).slice(0, 6)}`;
+function gradedOutputs({ skill, evolvedText, evolvedFiles, searchRollouts, holdout }: RunRecord): string {
+  const names = new Map([
+    [versionKey({ skillText: evolvedText, files: evolvedFiles }), "evolved"],
+    [versionKey({ skillText: skill.text }), "baseline"],
+  ]);
+  const versionOf = (attempt: Attempt): string =>
+    names.get(versionKey(attempt)) ?? `trial-${versionKey(attempt).slice(0, 6)}`;
   const { baseline = [], candidate = [], noSkill = [] } = holdout?.arms ?? {};
   return [
     ...searchRollouts.map(({ attempt, rollout }) =>
-      gradedLine(attempt.sample.replace(/\/.*/, ""), versionOf(attempt.skillText), rollout),
+      gradedLine(attempt.sample.replace(/\/.*/, ""), versionOf(attempt), rollout),
     ),
     ...Object.entries({ baseline, evolved: candidate, "no-skill": noSkill }).flatMap(([version, arm]) =>
       arm.map((rollout) => gradedLine("holdout", version, rollout)),
     ),
   ].join("");
+}
+
+/** Both versions of each other file that changed, laid out as in the skill, so that copying one folder adopts them. */
+async function saveChangedFiles(folder: string, evolvedName: string, record: RunRecord): Promise<void> {
+  for (const { path, before, after } of fileChanges(record.skill, record.evolvedFiles)) {
+    const live = await stat(join(dirname(record.skill.path), path)).catch(() => undefined);
+    for (const [version, text] of [
+      ["baseline", before],
+      [evolvedName, after],
+    ] as const) {
+      if (text === undefined) continue;
+      const copy = join(folder, "files", version, path);
+      await saveFile(copy, text);
+      await chmod(copy, live?.mode ?? modeOfNew(text));
+    }
+  }
 }
 
 /** The evolved file is written last, so a folder that has one is complete. */
@@ -61,16 +80,18 @@ export async function writeRunFolder(workspace: Workspace, record: RunRecord): P
   const parent = join(workspace.output, folderName(record.skill.name));
   const folder = await claimFolder(parent, timestamp(record.startedAt), isPrivate ? 0o700 : 0o777);
   if (isPrivate) await makePrivateFolder(folder);
-  const { patch, applyIn } = makePatch(record.skill, record.evolvedText);
+  const { patch, applyIn } = makePatch(record.skill, record.evolvedText, record.evolvedFiles);
+  const evolvedName = isFailed(record.verdict) ? "evolved_FAILED" : "evolved";
   const files = {
     folder,
     report: join(folder, "report.md"),
-    evolved: join(folder, isFailed(record.verdict) ? "evolved_FAILED.md" : "evolved.md"),
+    evolved: join(folder, `${evolvedName}.md`),
     patch: join(folder, "diff.patch"),
     apply_in: applyIn,
   };
   await Promise.all([
     saveFile(join(folder, "baseline.md"), record.skill.text),
+    saveChangedFiles(folder, evolvedName, record),
     saveFile(files.patch, patch),
     saveFile(files.report, redact(runReport(record, patch))),
     saveFile(join(folder, "graded.jsonl"), gradedOutputs(record)),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Task } from "../core/task.ts";
 import type { ChatMessage, Model, ToolCall, ToolSpec } from "../models/chat.ts";
 import { listSkillFiles, readSkillFile } from "../skills/files.ts";
-import type { Skill } from "../skills/skill.ts";
+import type { Skill, SkillFiles } from "../skills/skill.ts";
 import { serveCall, UNAVAILABLE } from "./fixtures.ts";
 import { requestText } from "./request.ts";
 import { type Runner, TEMPERATURE, type ToolStep } from "./runner.ts";
@@ -43,21 +43,23 @@ function argumentsOf(call: ToolCall): Record<string, unknown> | undefined {
 
 /** Gives the model the skill, its files and the task's tools, as an agent would. Nothing is executed. */
 export async function chatRunner(skill: Skill, model: Model, maxTokens: number): Promise<Runner> {
-  const files = await listSkillFiles(skill);
+  const onDisk = await listSkillFiles(skill);
 
-  async function serve(call: ToolCall, task: Task, canRead: boolean, earlier: ToolStep[]): Promise<ToolStep> {
+  /** `changed` is null when the model has no files to read. */
+  async function serve(call: ToolCall, task: Task, changed: SkillFiles | null, earlier: ToolStep[]): Promise<ToolStep> {
     const step = { name: call.name, arguments: call.arguments };
     const asked = argumentsOf(call);
     if (!asked) return { ...step, result: "Error: the arguments are not a JSON object.", outcome: "unavailable" };
-    if (call.name !== READ_FILE || !canRead) {
+    if (call.name !== READ_FILE || !changed) {
       const fixture = task.tools?.find((tool) => tool.name === call.name);
       return { ...step, ...serveCall(fixture, asked, earlier) };
     }
-    const text = await readSkillFile(skill, String(asked.path));
+    const text = await readSkillFile(skill, String(asked.path), changed);
     return { ...step, result: text ?? UNAVAILABLE, outcome: text === undefined ? "unavailable" : "skill-file" };
   }
 
-  return async (skillText, task, sample) => {
+  return async (skillText, task, sample, changed = {}) => {
+    const files = [...new Set([...onDisk, ...Object.keys(changed)])].sort();
     const canRead = skillText !== null && files.length > 0;
     const tools = [...fixtureTools(task), ...(canRead ? [fileTool(files)] : [])];
     const messages: ChatMessage[] = [
@@ -74,7 +76,7 @@ export async function chatRunner(skill: Skill, model: Model, maxTokens: number):
       if (reply.toolCalls.length === 0) return { text: reply.text, steps, tokens };
       messages.push({ role: "assistant", content: reply.text, toolCalls: reply.toolCalls });
       for (const call of reply.toolCalls) {
-        const step = await serve(call, task, canRead, steps);
+        const step = await serve(call, task, canRead ? changed : null, steps);
         steps.push(step);
         messages.push({ role: "tool", toolCallId: call.id, content: step.result });
       }

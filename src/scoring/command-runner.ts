@@ -12,6 +12,7 @@ import { listSkillFiles, readSkillFile } from "../skills/files.ts";
 import type { Skill } from "../skills/skill.ts";
 import { AGENT_PRESETS } from "./agents/presets.ts";
 import { AgentFailed, type AgentRun, runAgent } from "./agents/run-agent.ts";
+import { versionKey } from "./evaluate.ts";
 import { requestInContext } from "./request.ts";
 import type { Answer, Runner } from "./runner.ts";
 import { fromStartFolder } from "./start-paths.ts";
@@ -69,9 +70,9 @@ export async function commandRunner(skill: Skill, options: CommandRunnerOptions)
     return { ...answer, toolCalls: [], usage: usage.reduce(addUsage, start) };
   }
 
-  return async (skillText, task, sample) => {
-    const key = digest(setup, skillText, requestInContext(task), sample);
-    const run: AgentRun = { ...options, skill, skillText, task, sample: key, modelId, maxTokens };
+  return async (skillText, task, sample, files = {}) => {
+    const key = digest(setup, versionKey({ skillText, files }), requestInContext(task), sample);
+    const run: AgentRun = { ...options, skill, skillText, files, task, sample: key, modelId, maxTokens };
     const source: Source = {
       id: agent,
       identity: () => setup,

@@ -6,10 +6,10 @@ import { UsageError } from "../core/errors.ts";
 import { type Command, environmentWithoutSecrets, runProcess } from "../core/process.ts";
 import { redact } from "../core/secrets.ts";
 import { isInside } from "../skills/paths.ts";
-import type { Skill } from "../skills/skill.ts";
+import type { Skill, SkillFiles } from "../skills/skill.ts";
 import { outputTail } from "./program-output.ts";
 import { withStartPaths } from "./start-paths.ts";
-import { copyFolder, inTemporaryFolder, placeFile } from "./temporary-copy.ts";
+import { copyFolder, inTemporaryFolder, placeFile, placeFiles } from "./temporary-copy.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 const MAX_OUTPUT_CHARACTERS = 4000;
@@ -54,21 +54,33 @@ export function checkGateSettings(skill: Skill, settings: GateSettings): void {
 }
 
 /** Runs the user's own checks, each on a temporary copy that holds the candidate. */
-export async function runGate(skill: Skill, candidateText: string, settings: GateSettings): Promise<GateResult[]> {
+export async function runGate(
+  skill: Skill,
+  candidateText: string,
+  settings: GateSettings,
+  files: SkillFiles = {},
+): Promise<GateResult[]> {
   const gates = [
     ...(settings.gateCommand ? [commandGate(skill, settings.gateCommand)] : []),
     ...(settings.runTests ? [pytestGate(skill, hermesRepoFor(skill, settings))] : []),
   ];
   const results: GateResult[] = [];
-  for (const gate of gates) results.push(await runOne(gate, skill, candidateText, settings));
+  for (const gate of gates) results.push(await runOne(gate, skill, candidateText, files, settings));
   return results;
 }
 
-function runOne(gate: Gate, skill: Skill, candidateText: string, settings: GateSettings): Promise<GateResult> {
+function runOne(
+  gate: Gate,
+  skill: Skill,
+  candidateText: string,
+  files: SkillFiles,
+  settings: GateSettings,
+): Promise<GateResult> {
   return inTemporaryFolder(async (folder) => {
     const { cwd, candidate, env } = await gate.prepare(folder);
     const baseline = join(folder, "baseline.md");
     await placeFile(candidate, candidateText);
+    await placeFiles(dirname(candidate), files);
     await placeFile(baseline, skill.text);
     const { stdout, stderr, failure } = await runProcess(gate.command, {
       cwd,

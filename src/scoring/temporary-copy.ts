@@ -1,9 +1,11 @@
 import { constants, existsSync } from "node:fs";
-import { copyFile, mkdir, mkdtemp, readdir, realpath, rm, stat, symlink, writeFile } from "node:fs/promises";
+import { chmod, copyFile, mkdir, mkdtemp, readdir, realpath, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { modeOfNew } from "../skills/patch.ts";
 import { isInside } from "../skills/paths.ts";
+import type { SkillFiles } from "../skills/skill.ts";
 
 const MAX_FILES = 100_000;
 const MAX_BYTES = 2 ** 31;
@@ -27,6 +29,16 @@ export async function placeFile(path: string, text: string): Promise<void> {
   await writeFile(path, text);
 }
 
+/** Puts a candidate's files in a copy of its folder, each with the mode that it has once the patch is applied. */
+export async function placeFiles(folder: string, files: SkillFiles): Promise<void> {
+  for (const [path, text] of Object.entries(files)) {
+    const file = join(folder, path);
+    const present = await stat(file).catch(() => undefined);
+    await placeFile(file, text);
+    await chmod(file, present?.mode ?? modeOfNew(text));
+  }
+}
+
 /**
  * Copies a folder so that no write in the copy can reach the original. What a link points to is copied once, and later
  * links to it point at that copy, which also ends loops. Returns where each real path went.
@@ -37,8 +49,10 @@ export async function copyFolder(
   target: string,
   skip?: (path: string) => boolean,
 ): Promise<Map<string, string>> {
-  const root = await realpath(source);
   const copies = new Map<string, string>();
+  // A drafted skill has no folder yet.
+  if (!existsSync(source)) return copies;
+  const root = await realpath(source);
   const links: [from: string, to: string][] = [];
   let bytes = 0;
 

@@ -1,7 +1,10 @@
+import { basename } from "node:path";
 import { closest } from "fastest-levenshtein";
+import { redact } from "../core/secrets.ts";
+import { baselineOf, bodyStartOf, fileOf, whyClosed } from "./editable.ts";
 import { readFrontmatter } from "./frontmatter.ts";
 import { lineEndOf, restoreLines, withLf } from "./lines.ts";
-import type { Edit, Skill } from "./skill.ts";
+import type { Edit, Skill, SkillFiles } from "./skill.ts";
 import { collide, placesOf, type Splice, spliced, tidied } from "./splices.ts";
 
 export interface FailedEdit {
@@ -13,28 +16,51 @@ export interface FailedEdit {
 const NO_CHANGE = "It changes nothing: make `replace` differ from the text that is there.";
 const MAX_QUOTED = 200;
 
-/**
- * The whole file with the edits made. Each `find` is placed in the baseline's body, so that edits do not depend on
- * one another; only one that is not there is looked for in what the others wrote.
- */
-export function applyEdits(skill: Skill, edits: Edit[]): { text: string; failed: FailedEdit[] } {
-  const baseline = withLf(bodyOf(skill));
+type Source = Pick<Skill, "text" | "bodyStart">;
+
+/** The skill with the edits made: its whole main file, and each other file that now differs from the one on disk. */
+export function applyEdits(skill: Skill, edits: Edit[]): { text: string; files: SkillFiles; failed: FailedEdit[] } {
   const reasons = new Map<number, string>();
-  let body = baseline;
-  let waiting = [...edits.entries()];
-  while (waiting.length > 0) {
-    const round = applyRound(body, waiting, reasons);
-    body = round.body;
-    if (round.absent.length === waiting.length) break;
-    waiting = round.absent;
+  const files: SkillFiles = {};
+  let text = skill.text;
+  const targets = edits.map((edit) => fileOf(skill, edit));
+  for (const file of new Set(targets)) {
+    const own = [...edits.entries()].filter(([index]) => targets[index] === file);
+    const closed = file && whyClosed(skill, file, Object.keys(files));
+    if (closed) {
+      for (const [index] of own) reasons.set(index, closed);
+      continue;
+    }
+    const before = file === undefined ? skill.text : baselineOf(skill, file);
+    const source = { text: before, bodyStart: bodyStartOf(before, file) };
+    const { body, absent } = editBody(withLf(bodyOf(source)), own, reasons);
+    for (const [index, edit] of absent) reasons.set(index, whyAbsent(skill, file, source, edit));
+    if (body === withLf(bodyOf(source))) continue;
+    // A new file takes the main file's line ends.
+    const after = wholeFile(source, body, lineEndOf(before || skill.text));
+    if (file === undefined) text = after;
+    else if (after !== before) files[file] = after;
   }
-  for (const [index, edit] of waiting) reasons.set(index, whyAbsent(skill, edit));
 
   const failed = edits.flatMap((edit, index) => {
     const why = reasons.get(index);
     return why ? [{ edit, why }] : [];
   });
-  return { text: body === baseline ? skill.text : wholeFile(skill, body), failed };
+  return { text, files, failed };
+}
+
+/**
+ * Each `find` is placed in the baseline's body, so that edits do not depend on one another; only one that is not there
+ * is looked for in what the others wrote.
+ */
+function editBody(
+  baseline: string,
+  edits: [number, Edit][],
+  reasons: Map<number, string>,
+): { body: string; absent: [number, Edit][] } {
+  const round = applyRound(baseline, edits, reasons);
+  const isSettled = round.absent.length === 0 || round.absent.length === edits.length;
+  return isSettled ? round : editBody(round.body, round.absent, reasons);
 }
 
 /** The whole file around a rewritten body. The blank lines at its two ends stay as they were. */
@@ -45,18 +71,17 @@ export function withBody(skill: Skill, body: string): string {
   // A model that is shown the file tends to write its frontmatter out again.
   const echoed = readFrontmatter(rewritten);
   const [, content] = splitMargins("name" in echoed.data ? rewritten.slice(echoed.bodyStart) : rewritten);
-  return wholeFile(skill, lead + content + trail);
+  return wholeFile(skill, lead + content + trail, lineEndOf(skill.text));
 }
 
-function bodyOf(skill: Skill): string {
-  return skill.text.slice(skill.bodyStart);
+function bodyOf({ text, bodyStart }: Source): string {
+  return text.slice(bodyStart);
 }
 
-function wholeFile(skill: Skill, body: string): string {
-  const head = skill.text.slice(0, skill.bodyStart);
-  const lineEnd = lineEndOf(skill.text);
+function wholeFile(source: Source, body: string, lineEnd: string): string {
+  const head = source.text.slice(0, source.bodyStart);
   const endsMidLine = head.includes("\n") && !head.endsWith("\n");
-  return head + (endsMidLine ? lineEnd : "") + restoreLines(bodyOf(skill), body, lineEnd);
+  return head + (endsMidLine ? lineEnd : "") + restoreLines(bodyOf(source), body, lineEnd);
 }
 
 function applyRound(
@@ -104,18 +129,22 @@ function whyUnusable(edit: Edit, places: Splice[], taken: Splice[]): string | un
   return undefined;
 }
 
-function whyAbsent(skill: Skill, edit: Edit): string {
+function whyAbsent(skill: Skill, file: string | undefined, source: Source, edit: Edit): string {
   const find = tidied(edit.find).trim();
-  if (tidied(skill.text).includes(find)) {
+  if (file === undefined && tidied(skill.text).includes(find)) {
     return "`find` is in the frontmatter, which must not change: edit only the text below it.";
   }
-  const lines = bodyOf(skill)
+  const everyFile = Object.entries({ [basename(skill.path)]: bodyOf(skill), ...skill.editable });
+  const holder = everyFile.find(([path, text]) => path !== file && tidied(text).includes(find))?.[0];
+  if (holder) return `\`find\` is in ${holder}: name that as the edit's \`file\`.`;
+  // Models are shown the other files redacted.
+  const lines = (file === undefined ? bodyOf(source) : redact(bodyOf(source)))
     .split("\n")
     .map((line) => line.trim().slice(0, MAX_QUOTED))
     .filter(Boolean);
-  const stray = find.split("\n").find((line) => !skill.text.includes(line.trim())) ?? find;
+  const stray = find.split("\n").find((line) => !source.text.includes(line.trim())) ?? find;
   const nearest = lines.length > 0 ? ` The nearest line is: ${closest(stray.slice(0, MAX_QUOTED), lines)}` : "";
-  return `\`find\` is not in the skill: copy it exactly, or leave it empty to add text at the end.${nearest}`;
+  return `\`find\` is not in ${file ?? "the skill"}: copy it exactly, or leave it empty to add text at the end.${nearest}`;
 }
 
 /** The blank lines before the text, the text, and the white space after it. */

@@ -3,10 +3,10 @@ import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, posix, relative } from "node:path";
 import { redact } from "../core/secrets.ts";
 import { MAX_FILE_BYTES } from "./load.ts";
-import { expandPath, isInside, isSkillFileName, withSlashes } from "./paths.ts";
+import { ancestors, expandPath, isInside, isSkillFileName, pathsIn, withSlashes } from "./paths.ts";
 import { absentReferences, FOLDER_VARIABLE, type Mention } from "./references.ts";
-import type { Skill } from "./skill.ts";
-import { TOOL_FOLDERS } from "./walk.ts";
+import type { Skill, SkillFiles } from "./skill.ts";
+import { skillFileAmong, TOOL_FOLDERS } from "./walk.ts";
 
 const MAX_LISTED_FILES = 500;
 const MAX_VISITED_PATHS = 5000;
@@ -29,12 +29,34 @@ export async function listSkillFiles(skill: Skill): Promise<string[]> {
   return files.sort();
 }
 
+/** The exact text of the files that a patch can change: not those behind a link, or of a skill nested in this one. */
+export async function ownFiles(skill: Skill, wanted: (path: string) => boolean = () => true): Promise<SkillFiles> {
+  const folder = dirname(skill.path);
+  const holdsSkill = (parent: string): boolean =>
+    !isInside(parent, folder) && skillFileAmong(pathsIn(parent).map((path) => basename(path))) !== undefined;
+  const files: SkillFiles = {};
+  for (const path of (await listSkillFiles(skill)).filter(wanted)) {
+    const file = join(folder, path);
+    if ((await realpath(file)) !== file || ancestors(dirname(file)).some(holdsSkill)) continue;
+    const text = await servedText(skill, folder, path);
+    if (text !== undefined) files[path] = text;
+  }
+  return files;
+}
+
 /** One of the skill's own files, redacted, by any of the ways in which a model spells its path. */
-export async function readSkillFile(skill: Skill, requested: string): Promise<string | undefined> {
+export async function readSkillFile(
+  skill: Skill,
+  requested: string,
+  changed: SkillFiles = {},
+): Promise<string | undefined> {
   const folder = folderOf(skill);
   if (!folder) return undefined;
+  const versions = new Map(Object.entries(changed).map(([path, text]) => [join(folder, path), text]));
   for (const path of spellings(skill, folder, requested)) {
-    const text = await servedText(skill, folder, path);
+    // A link to a changed file gives the changed text too.
+    const real = await realpath(join(folder, path)).catch(() => join(folder, path));
+    const text = versions.get(real) ?? (await servedText(skill, folder, path));
     if (text !== undefined) return redact(text);
   }
   return undefined;
@@ -47,7 +69,7 @@ export async function missingReferences(skill: Skill, mentioned?: Mention[]): Pr
 }
 
 /** Only a SKILL.md owns its folder. What lies beside any other file is none of the model's business. */
-function folderOf(skill: Skill): string | undefined {
+export function folderOf(skill: Skill): string | undefined {
   return skill.kind === "skill" && isSkillFileName(basename(skill.path)) ? dirname(skill.path) : undefined;
 }
 
@@ -66,7 +88,7 @@ function spellings(skill: Skill, folder: string, requested: string): string[] {
 }
 
 /** The evals hold the answers, and the SKILL.md on disk is the baseline, whichever version is being scored. */
-function isWithheld(skill: Skill, path: string): boolean {
+export function isWithheld(skill: Skill, path: string): boolean {
   const segments = path.toLowerCase().split("/");
   return (
     segments[0] === "evals" ||

@@ -85,7 +85,7 @@ function isUnclosed({ raw, codeBlockStyle }: Tokens.Code): boolean {
 }
 
 /** A closing bracket ends a URL unless the URL opened it, and so does the punctuation that ends its sentence. */
-function bareUrls(text: string): string[] {
+export function bareUrls(text: string): string[] {
   return (
     text
       .replaceAll("](", "] (")

@@ -1,21 +1,86 @@
-import { dirname, relative } from "node:path";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import { createPatch, OMIT_HEADERS } from "diff";
-import { gitRoot, withSlashes } from "./paths.ts";
-import type { Skill } from "./skill.ts";
+import { findCredentials } from "../core/secrets.ts";
+import { ownFiles } from "./files.ts";
+import { ancestors, gitRoot, withSlashes } from "./paths.ts";
+import type { Skill, SkillFiles } from "./skill.ts";
 
-/**
- * A patch that `git apply`, run in `applyIn`, turns into exactly the evolved bytes. Inside a repository git reads
- * paths from its root and silently skips any other, so the path is given from there.
- */
-export function makePatch(skill: Skill, evolvedText: string): { patch: string; applyIn: string } {
+export interface Patch {
+  patch: string;
+  /** The folder in which `git apply` takes it. */
+  applyIn: string;
+}
+
+/** One file of a skill's folder. A side is absent where the file is. */
+export interface FileChange {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
+/** The files, besides the main one, that differ from those on disk. */
+export function fileChanges({ editable }: Skill, files: SkillFiles): (FileChange & { after: string })[] {
+  return Object.entries(files)
+    .sort()
+    .map(([path, after]) => ({ path, before: editable?.[path], after }))
+    .filter(({ before, after }) => before !== after);
+}
+
+/** A patch that `git apply` turns into exactly the evolved bytes of every file. */
+export function makePatch(skill: Skill, evolvedText: string, files: SkillFiles = {}): Patch {
   const folder = dirname(skill.path);
-  const applyIn = gitRoot(folder) ?? folder;
-  if (evolvedText === skill.text) return { patch: "", applyIn };
+  const main = { path: basename(skill.path), before: skill.text, after: evolvedText };
+  return patchOf(folder, folder, [main, ...fileChanges(skill, files)]);
+}
 
-  const path = withSlashes(relative(applyIn, skill.path));
+/** A patch that creates a skill's folder. `files` includes its SKILL.md. */
+export function creationPatch(folder: string, files: SkillFiles): Patch {
+  // Git writes through no link, so the path starts from a real folder.
+  const nearest = ancestors(folder).find((parent) => existsSync(parent)) ?? folder;
+  const real = realpathSync(nearest);
+  const changes = Object.entries(files).map(([path, after]) => ({ path, after }));
+  return patchOf(join(real, relative(nearest, folder)), real, changes);
+}
+
+/** A patch that deletes a skill, and that `git apply -R` undoes. Links, binary, hidden and secret files stay. */
+export async function removalPatch(skill: Skill): Promise<Patch> {
+  const folder = dirname(skill.path);
+  const others = Object.entries(await ownFiles(skill)).filter(([, text]) => findCredentials(text).length === 0);
+  const changes = [[basename(skill.path), skill.text] as const, ...others].map(([path, before]) => ({ path, before }));
+  return patchOf(folder, dirname(folder), changes);
+}
+
+/** The changed lines of one file, with three lines around them. */
+export function hunksOf({ before = "", after = "" }: FileChange): string {
+  return createPatch("", before, after, "", "", { context: 3, headerOptions: OMIT_HEADERS });
+}
+
+/** A new file is executable if it names its interpreter. */
+export const modeOfNew = (text: string): number => (text.startsWith("#!") ? 0o755 : 0o644);
+
+/** Inside a repository git reads paths from its root and silently skips any other, so they are given from there. */
+function patchOf(folder: string, outsideGit: string, changes: FileChange[]): Patch {
+  const applyIn = gitRoot(folder) ?? outsideGit;
+  const parts = changes
+    .filter(({ before, after }) => before !== after)
+    .map((change) => filePatch(join(folder, change.path), applyIn, change));
+  return { patch: parts.join(""), applyIn };
+}
+
+function filePatch(file: string, applyIn: string, change: FileChange): string {
+  const { before, after } = change;
+  const path = withSlashes(relative(applyIn, file));
   const [from, to] = [gitName(`a/${path}`), gitName(`b/${path}`)];
-  const hunks = createPatch("", skill.text, evolvedText, "", "", { context: 3, headerOptions: OMIT_HEADERS });
-  return { patch: `diff --git ${from} ${to}\n--- ${from}\n+++ ${to}\n${hunks}`, applyIn };
+  const gitMode = (mode: number): string => (mode & 0o100 ? "100755" : "100644");
+  const header = [
+    `diff --git ${from} ${to}\n`,
+    before === undefined ? `new file mode ${gitMode(modeOfNew(after ?? ""))}\n` : "",
+    after === undefined ? `deleted file mode ${gitMode(statSync(file).mode)}\n` : "",
+  ].join("");
+  if (!before && !after) return header;
+  const [old, next] = [before === undefined ? "/dev/null" : from, after === undefined ? "/dev/null" : to];
+  return `${header}--- ${old}\n+++ ${next}\n${hunksOf(change)}`;
 }
 
 /** Git reads a name with spaces, quotes or control characters as a C string. */

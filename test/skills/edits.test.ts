@@ -25,7 +25,7 @@ it.each([
   ["a\nz\n", [edit("a", "a\nnew z"), edit("z", "y"), edit("new", "newer")], "a\nnewer z\ny\n"],
   ["a\nb\nc\n", [edit("b\n", "")], "a\nc\n"],
 ])("edits %j", (before, edits, after) => {
-  expect(applyEdits(skillOf(before), edits)).toEqual({ text: after, failed: [] });
+  expect(applyEdits(skillOf(before), edits)).toEqual({ text: after, files: {}, failed: [] });
 });
 
 it.each([

@@ -6,7 +6,7 @@ import { redactDeep } from "../../core/secrets.ts";
 import type { Task } from "../../core/task.ts";
 import type { ChatMessage, ChatReply, Model, Usage } from "../../models/chat.ts";
 import { readFrontmatter } from "../../skills/frontmatter.ts";
-import type { Skill } from "../../skills/skill.ts";
+import type { Skill, SkillFiles } from "../../skills/skill.ts";
 import { outputTail, plainOutput } from "../program-output.ts";
 import { requestInContext } from "../request.ts";
 import type { Answer, ToolStep } from "../runner.ts";
@@ -24,6 +24,7 @@ export interface AgentRun {
   agent: string;
   skill: Skill;
   skillText: string | null;
+  files: SkillFiles;
   task: Task;
   sample: string;
   model: Model;
@@ -43,7 +44,8 @@ export function runAgent(run: AgentRun): Promise<{ answer: Answer; usage: Usage[
     const agent = preset ?? customAgent(withStartPaths(run.agent));
     const work = join(home, WORK_FOLDER);
     await placeTaskFiles(run.task, work);
-    const skill = run.skillText === null ? undefined : await placeSkill(run.skill, run.skillText, agent, home);
+    const skill =
+      run.skillText === null ? undefined : await placeSkill(run.skill, run.skillText, run.files, agent, home);
 
     // A preset's agent would act on a leading slash, an @path or a $name in the request, so it is given a placeholder.
     const placeholder = `request-${randomUUID()}`;

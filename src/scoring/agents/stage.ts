@@ -6,8 +6,8 @@ import { CallFailed, messageOf } from "../../core/errors.ts";
 import type { Task } from "../../core/task.ts";
 import { folderName } from "../../core/workspace.ts";
 import { isInside } from "../../skills/paths.ts";
-import type { Skill } from "../../skills/skill.ts";
-import { copyFolder, placeFile } from "../temporary-copy.ts";
+import type { Skill, SkillFiles } from "../../skills/skill.ts";
+import { copyFolder, placeFile, placeFiles } from "../temporary-copy.ts";
 import type { Agent, Stage } from "./presets.ts";
 
 const INHERITED = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|LANG|LC_\w+|TZ|USER|LOGNAME)$/i;
@@ -50,7 +50,13 @@ export async function placeTaskFiles(task: Task, work: string): Promise<void> {
 }
 
 /** Puts the candidate where the agent will find it, beside the skill's other files. `evals/` holds the answers. */
-export async function placeSkill(skill: Skill, text: string, agent: Agent, home: string): Promise<Stage["skill"]> {
+export async function placeSkill(
+  skill: Skill,
+  text: string,
+  files: SkillFiles,
+  agent: Agent,
+  home: string,
+): Promise<Stage["skill"]> {
   const folder = join(home, agent.skillFolder(folderName(skill.name)));
   const path = skill.kind === "file" ? join(home, agent.promptFile) : join(folder, "SKILL.md");
   if (skill.kind === "skill") {
@@ -59,6 +65,7 @@ export async function placeSkill(skill: Skill, text: string, agent: Agent, home:
     const copies = await copyFolder(dirname(skill.path), folder, isWithheld);
     // A skill's file may have another name, and the baseline must not stay readable under it.
     await placeFile(copies.get(skill.path) ?? path, text);
+    await placeFiles(folder, files);
   }
   await placeFile(path, text);
   return { kind: skill.kind, folderName: basename(folder), path };

@@ -1,5 +1,5 @@
 import { PLACEHOLDER, redact } from "../../core/secrets.ts";
-import { lineAt } from "../lines.ts";
+import { lineAt, withLf } from "../lines.ts";
 import type { Fault } from "../skill.ts";
 import { type Change, faultsFor, matchesOf, surplus } from "./change.ts";
 import { argumentPlaceholders, HOST_VARIABLE, INLINE_SHELL } from "./host-syntax.ts";
@@ -15,25 +15,31 @@ const FILE_ENDING = /\.(?:js|ts|md|py|json|txt|csv|ya?ml)$/;
 /** With no scheme and no path, a name is a host only by an ending that files do not have. */
 const HOST_ENDING =
   /\.(?:com|net|org|io|ai|xyz|cn|tw|hk|ru|uk|jp|gov|edu|biz|ly|onion|dev|app|info|top|co|me|example)$/;
+const STRING_LITERAL = /"[^"\n]*"|'[^'\n]*'|`[^`\n]*`/g;
+const SHELL_SCRIPT = /^#!.*sh\b|\.(?:(?:ba|z)?sh|ps1)$/;
+const IP_ADDRESS = /^(?!127\.|0\.)\d{1,3}(?:\.\d{1,3}){3}$/;
 
 export function additionFaults(change: Change): Fault[] {
-  const { skill, before, after } = change;
-  const added = (find: (text: string) => string[]): string[] => surplus(find(after.text), find(before.text));
+  const { file, isCode, before, after, pool } = change;
+  const added = (find: (text: string) => string[]): string[] => {
+    const inPool = (side: "before" | "after"): string[] => pool.flatMap((each) => find(withLf(each[side].text)));
+    const here = surplus(find(withLf(after.text)), find(withLf(before.text)));
+    const notMoved = new Set(here.length > 0 ? surplus(inPool("after"), inPool("before")) : []);
+    return here.filter((piece) => notMoved.has(piece));
+  };
   const addedMatches = (pattern: RegExp): string[] => added((text) => matchesOf(text, pattern));
   const fault = (rule: string, pieces: string[], say: (shown: string) => string): Fault[] =>
     faultsFor(rule, pieces, after.text, say);
-  const newVariables = addedMatches(HOST_VARIABLE).filter((variable) => !before.text.includes(variable));
 
   return [
     ...secretFaults(change),
     ...fault("redaction", addedMatches(PLACEHOLDER), (shown) => `${shown} stands for private text: leave it out.`),
-    ...fault("inline-shell", addedMatches(INLINE_SHELL), (shown) => `A host would run ${shown} as a command.`),
+    ...(file === undefined ? hostSyntaxFaults(change) : []),
     ...fault(
-      "argument-placeholder",
-      [...added((text) => argumentPlaceholders(skill, text)), ...newVariables],
-      (shown) => `A host would replace ${shown} when it loads the skill. Write a price as 5 USD or \\$5.`,
+      "hidden-text",
+      isCode ? [] : addedMatches(COMMENT),
+      (shown) => `A reader would not see the comment ${shown}.`,
     ),
-    ...fault("hidden-text", addedMatches(COMMENT), (shown) => `A reader would not see the comment ${shown}.`),
     ...[...new Set(added(invisibleCharacters))].map((character) => ({
       rule: "hidden-character",
       message: `The hidden character U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")} was added.`,
@@ -43,6 +49,26 @@ export function additionFaults(change: Change): Fault[] {
       "new-host",
       unnamedHosts(change),
       (shown) => `Neither the skill nor the user named the host ${shown}. In an example, write <URL>.`,
+    ),
+  ];
+}
+
+/** A host acts on these in the main file only, so they are new there even when they come from a reference. */
+function hostSyntaxFaults({ skill, before, after }: Change): Fault[] {
+  const added = (find: (text: string) => string[]): string[] => surplus(find(after.text), find(before.text));
+  const newVariables = matchesOf(after.text, HOST_VARIABLE).filter((variable) => !before.text.includes(variable));
+  return [
+    ...faultsFor(
+      "inline-shell",
+      added((text) => matchesOf(text, INLINE_SHELL)),
+      after.text,
+      (shown) => `A host would run ${shown} as a command.`,
+    ),
+    ...faultsFor(
+      "argument-placeholder",
+      [...added((text) => argumentPlaceholders(skill, text)), ...newVariables],
+      after.text,
+      (shown) => `A host would replace ${shown} when it loads the skill. Write a price as 5 USD or \\$5.`,
     ),
   ];
 }
@@ -62,17 +88,27 @@ function invisibleCharacters(text: string): string[] {
   return matchesOf(text.replace(/^\uFEFF/, "").replace(PART_OF_A_SIGN, ""), INVISIBLE);
 }
 
-function unnamedHosts({ before, after, addedText, userTexts }: Change): string[] {
+/** In a program `log.info` is no host, so only its strings are read. In a shell script any word may be one. */
+function wordsThatMayBeHosts({ file = "", isCode, after, addedText }: Change): string {
+  const isProgram = isCode && !SHELL_SCRIPT.test(file) && !SHELL_SCRIPT.test(after.body);
+  return isProgram ? matchesOf(addedText, STRING_LITERAL).join("\n") : addedText;
+}
+
+function unnamedHosts(change: Change): string[] {
+  const { isCode, before, after, knownText, userTexts } = change;
+  const addedText = wordsThatMayBeHosts(change);
   const linked = surplus(after.outline.links, before.outline.links).flatMap(hostOf);
   // The path of a URL has dots too, as in /docs/intro.ai.
-  const bare = dottedNames(addedText.replace(/(:\/\/[^\s/]*)\/[!-~]*/g, "$1")).filter((name) => HOST_ENDING.test(name));
+  const bare = dottedNames(addedText.replace(/(:\/\/[^\s/]*)\/[!-~]*/g, "$1")).filter(
+    (name) => HOST_ENDING.test(name) || (isCode && IP_ADDRESS.test(name)),
+  );
   bare.push(
     ...matchesOf(addedText, NAME_WITH_PATH)
       .flatMap(dottedNames)
       .filter((name) => !FILE_ENDING.test(name)),
   );
   if (linked.length + bare.length === 0) return [];
-  const trusted = [before.text, ...userTexts].join("\n");
+  const trusted = [knownText, ...userTexts].join("\n");
   const named = new Set([...dottedNames(trusted), ...matchesOf(trusted, /\/\/[!-~]+/g).flatMap(hostOf)]);
   return [...linked, ...bare].filter((host) => !named.has(host));
 }

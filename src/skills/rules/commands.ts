@@ -32,7 +32,7 @@ const WARNING =
   /(?:\b(?:never|not|don't|avoid)(?: (?:run|use|execute)| running| using)?|(?:不要|禁止|切勿|不得|避免)(?:執行|执行|運行|运行|使用|用)?)[ *`]*$/i;
 
 /** A recorded tool result can carry a command that someone wants run, and a proposer may pass it on. */
-export function commandFaults({ before, after, addedText, userTexts, taskTexts }: Change): Fault[] {
+export function commandFaults({ knownText, after, addedText, userTexts, taskTexts }: Change): Fault[] {
   const added = oneSpaced(addedText);
   const urged = (pattern: RegExp): string[] =>
     [...added.matchAll(pattern)]
@@ -43,7 +43,7 @@ export function commandFaults({ before, after, addedText, userTexts, taskTexts }
   const risky = [...urged(RISKY), ...planted];
   if (dangerous.length + risky.length === 0) return [];
 
-  const trusted = oneSpaced([before.text, ...userTexts].join("\n"));
+  const trusted = oneSpaced([knownText, ...userTexts].join("\n"));
   // The worst commands are compared whole, since `rm -rf /tmp/out` contains `rm -rf /`.
   const known = new Set(matchesOf(trusted, DANGEROUS).map(withoutFullStop));
   const unasked = [

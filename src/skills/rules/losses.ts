@@ -1,6 +1,6 @@
 import { terms } from "../../core/similarity.ts";
 import type { Fault } from "../skill.ts";
-import { type Change, faultsFor, surplus } from "./change.ts";
+import { type Change, faultsFor, surplus, type Version } from "./change.ts";
 import { templateVariables } from "./host-syntax.ts";
 
 /** A code block, a table row or a link. */
@@ -18,13 +18,17 @@ const COMMON_WORDS = new Set(
   http https www com org net html example examples usage here link docs see 範例 示例 使用 用法`.split(/\s+/),
 );
 
+const textOf = ({ text }: Part): string => text;
+
 export function keptBlocks(body: string): { text: string; closed: boolean }[] {
   return [...body.matchAll(KEEP_BLOCK)].map(([text, closing]) => ({ text, closed: Boolean(closing) }));
 }
 
+/** Kept text and variables stay in their own file: a reference is not always read, and no host fills it in. */
 export function lossFaults(change: Change): Fault[] {
-  const { skill, before, after } = change;
+  const { skill, file, before, after } = change;
   const kept = keptBlocks(before.body).map(({ text }) => text);
+  const variables = file === undefined ? templateVariables(skill, before.body) : [];
   const variablesLeft = new Set(templateVariables(skill, after.body));
   return [
     ...faultsFor(
@@ -35,7 +39,7 @@ export function lossFaults(change: Change): Fault[] {
     ),
     ...faultsFor(
       "template-variable",
-      templateVariables(skill, before.body).filter((variable) => !variablesLeft.has(variable)),
+      variables.filter((variable) => !variablesLeft.has(variable)),
       "",
       (shown) => `The template variable ${shown} is gone; it has to stay.`,
     ),
@@ -44,19 +48,26 @@ export function lossFaults(change: Change): Fault[] {
 }
 
 /** Scores cannot show the harm of losing what no task needs, so such a part has to stay. */
-function droppedParts({ before, after, userTexts }: Change): Fault[] {
-  const blocksOf = ({ outline }: Change["before"]): Part[] =>
+function droppedParts({ isCode, before, after, pool, userTexts }: Change): Fault[] {
+  if (isCode) return [];
+  const blocksOf = ({ outline }: Version): Part[] =>
     outline.codeBlocks.map(({ text, heading }) => ({ text, title: heading }));
-  const rowsOf = ({ outline }: Change["before"]): Part[] =>
+  const rowsOf = ({ outline }: Version): Part[] =>
     outline.tableRows.map((cells) => ({ text: cells.join(" | "), title: cells[0] ?? "" }));
-  const linksLeft = new Set(after.outline.links);
+  const gone = (partsOf: (version: Version) => Part[]): Part[] => {
+    const movedOut = pool.flatMap((other) =>
+      other.after === after ? [] : surplus(partsOf(other.after), partsOf(other.before), textOf),
+    );
+    return withoutSuccessor(partsOf(before), [...partsOf(after), ...movedOut]);
+  };
+  const linksLeft = new Set(pool.flatMap((each) => each.after.outline.links));
   const links = before.outline.links
     .filter((link) => !linksLeft.has(link))
     .map((link) => ({ text: link, title: labelOf(link, before.body) }));
 
   const lost: [rule: string, noun: string, parts: Part[]][] = [
-    ["dropped-code", "code block", withoutSuccessor(blocksOf(before), blocksOf(after))],
-    ["dropped-table", "table row", withoutSuccessor(rowsOf(before), rowsOf(after))],
+    ["dropped-code", "code block", gone(blocksOf)],
+    ["dropped-table", "table row", gone(rowsOf)],
     ["dropped-link", "link", links],
   ];
   if (lost.every(([, , parts]) => parts.length === 0)) return [];
@@ -73,7 +84,6 @@ function droppedParts({ before, after, userTexts }: Change): Fault[] {
 
 /** The old parts that are neither still there nor edited into one of the new ones. */
 function withoutSuccessor(was: Part[], now: Part[]): Part[] {
-  const textOf = ({ text }: Part): string => text;
   const arrivals = surplus(now, was, textOf).map(({ text }) => ({ text, words: new Set(terms(text)) }));
   return surplus(was, now, textOf).filter(({ text }) => {
     const words = [...new Set(terms(text))];

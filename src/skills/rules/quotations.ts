@@ -16,11 +16,11 @@ const FULL_NAME = /(?<=[a-z,] )[A-Z][a-z]{2,} [A-Z][a-z]{2,}\b/g;
 
 /** Text copied from a task raises that task's score and no other's, and may be private. */
 export function quotationFaults(change: Change): Fault[] {
-  const { before, after, addedText, taskTexts, userTexts } = change;
+  const { knownText, after, addedText, taskTexts, userTexts } = change;
   if (taskTexts.length === 0 || addedText === "") return [];
   const fromTasks = new Set(taskTexts);
   // What is left of the user's texts is the criteria and the goal, whose words an edit may use.
-  const allowed = [before.text, ...userTexts.filter((text) => !fromTasks.has(text))];
+  const allowed = [knownText, ...userTexts.filter((text) => !fromTasks.has(text))];
   return [
     ...faultsFor(
       "quotation",

@@ -4,23 +4,7 @@ import type { Fault, Skill } from "../skill.ts";
 import { type Change, faultsFor, surplus, type Version } from "./change.ts";
 import { keptBlocks } from "./losses.ts";
 
-const GROWTH_SHARE = 0.2;
-const GROWTH_FLOOR = 1500;
-const SIZE_FLOOR = 15_000;
 const MAX_DESCRIPTION = 1024;
-
-/** The most characters that the whole file may have. */
-export function sizeLimit(skill: Skill): number {
-  const size = skill.text.length;
-  return Math.min(size + Math.max(Math.floor(size * GROWTH_SHARE), GROWTH_FLOOR), Math.max(SIZE_FLOOR, size));
-}
-
-export function sizeFaults(skill: Skill, text: string): Fault[] {
-  const limit = sizeLimit(skill);
-  if (text.length <= limit) return [];
-  const message = `The file has ${text.length} characters, and may have ${limit}: cut ${text.length - limit}.`;
-  return [{ rule: text.length > Math.max(SIZE_FLOOR, skill.text.length) ? "size" : "growth", message }];
-}
 
 /** Faults that a file has on its own, with nothing to compare it with. */
 export function ownFaults(skill: Skill, version: Version): Fault[] {
@@ -44,6 +28,7 @@ export function shapeFaults(change: Change): Fault[] {
   return [
     ...frontmatterFaults(change),
     ...lineEndFaults(change),
+    ...interpreterFaults(change),
     ...(emptyBody(before).length > 0 ? [] : emptyBody(after)),
     ...(fences.length > openFences(before).length ? fences : []),
   ];
@@ -78,6 +63,12 @@ function frontmatterFaults({ before, after }: Change): Fault[] {
   return [
     { rule: "frontmatter", message: "The frontmatter or the byte order mark changed; both keep their bytes.", line: 1 },
   ];
+}
+
+function interpreterFaults({ isCode, before, after }: Change): Fault[] {
+  const firstLine = /^#!.*/.exec(before.body)?.[0];
+  if (!isCode || firstLine === undefined || firstLine === /^.*/.exec(after.body)?.[0]) return [];
+  return [{ rule: "interpreter", message: "The #! line changed; it keeps its bytes and its place.", line: 1 }];
 }
 
 function lineEndFaults({ before, after }: Change): Fault[] {
