@@ -1,0 +1,69 @@
+import { basename } from "node:path";
+import { sizesOf } from "../../datasets/task-plan.ts";
+import { counted } from "../../reports/format.ts";
+import { checksOrdinary, type IntentStatement, NOT_REPRODUCED } from "../../reports/intent-record.ts";
+import { sizeLimit } from "../../skills/constraints.ts";
+import { designHoldout } from "../allowance.ts";
+import type { Plan } from "../plan.ts";
+
+const when = (holds: unknown, sentence: string): string[] => (holds ? [sentence] : []);
+
+function exploring({ intent: { sets, looseEnds = [] }, settings }: Plan): string[] {
+  const kept = sets.datasetPath ? settings.optimizer : `your optimizer, ${settings.optimizer}`;
+  return [
+    ...when(sets.datasetPath, "use new tasks, since the earlier ones showed no failure"),
+    sets.optimizer ? `search with ${sets.optimizer} instead, since you chose no --optimizer` : `search with ${kept}`,
+    "ask the proposer to rethink the skill's steps, where a run usually patches them",
+    looseEnds.length > 0
+      ? `show it what looks stale or unfinished: ${looseEnds.join("; ")}`
+      : "no TODO or stale section was found",
+  ];
+}
+
+function innovating({ intent: { sets }, settings: { goal } }: Plan): string[] {
+  const unnamed =
+    "ask the proposer to add what the failing tasks need. Name the capability with --goal: a feature request's words are sent only with --eval-source sessiondb";
+  return [
+    goal ? `ask the proposer to add: ${goal}` : unnamed,
+    ...when(sets.datasetPath, "use tasks that are written for that capability"),
+  ];
+}
+
+function scopeOf({ skill }: Plan): string {
+  const others = Object.keys(skill.editable ?? {}).length;
+  const growth = `which may grow by ${counted(sizeLimit(skill) - skill.text.length, "character")}`;
+  return `the body of ${basename(skill.path)}, ${growth}${others > 0 ? `, and ${counted(others, "other file")} of the skill` : ""}`;
+}
+
+/** What the plan's intent means for its run. */
+export function statementOf(plan: Plan): IntentStatement {
+  const { intent, settings, tasks } = plan;
+  const { name, signals, why } = intent;
+  const holdout = designHoldout(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout).tasks;
+  const rounds = settings.iterations ? `has had ${counted(settings.iterations, "round")}` : "has had its last round";
+  const approaches = {
+    repair: ["first reproduce the failure with the skill as it is, on training tasks"],
+    optimize: [],
+    innovate: innovating(plan),
+    explore: exploring(plan),
+  };
+  return {
+    name,
+    signals,
+    why,
+    approach: approaches[name],
+    scope: scopeOf(plan),
+    validation: [
+      "the constraints",
+      ...when(settings.gateCommand, "your --gate-command"),
+      ...when(settings.runTests, "the repository's tests"),
+      `a paired test on up to ${counted(holdout, "holdout task")}`,
+      ...when(checksOrdinary(intent), "no harm to what the skill already does right on them"),
+    ],
+    stop: [
+      ...when(name === "repair", NOT_REPRODUCED),
+      `the search has nothing left to try or ${rounds}`,
+      "the rest of the cap is needed for the holdout",
+    ],
+  };
+}
