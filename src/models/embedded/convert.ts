@@ -1,4 +1,4 @@
-import { ggufMetadata, type ModelDescription } from "./gguf-metadata.ts";
+import { ggufHeader, type Metadata, type ModelDescription } from "./gguf-metadata.ts";
 import { type Encoding, encode, encodedBytes, F32, Q4_0, Q8_0 } from "./quantize.ts";
 import type { Tensor, Weights } from "./safetensors.ts";
 
@@ -25,12 +25,16 @@ interface StoredTensor extends Tensor {
 }
 
 /** Turns a Llama model's weights into a quantised GGUF file, holding one attention head's rows at a time. */
-export async function* convertToGguf(description: ModelDescription, weights: Weights): AsyncGenerator<Uint8Array> {
+export async function* convertToGguf(
+  config: ModelDescription["config"],
+  metadata: Metadata,
+  weights: Weights,
+): AsyncGenerator<Uint8Array> {
   const tensors = weights.tensors.map(storedAs);
-  const header = Buffer.concat([ggufMetadata(description, tensors.length), ...tensorList(tensors)]);
+  const header = Buffer.concat([ggufHeader(metadata, tensors.length), ...tensorList(tensors)]);
   yield header;
   yield padding(header.length);
-  const headRows = description.config.hidden_size / description.config.num_attention_heads;
+  const headRows = config.hidden_size / config.num_attention_heads;
   for (const { name, shape, encoding, count, bytes } of tensors) {
     const columns = shape.at(-1) ?? count;
     const rotary = /\.attn_[qk]\./.test(name);

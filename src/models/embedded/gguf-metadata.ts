@@ -29,14 +29,14 @@ const NORMAL_TOKEN = 1;
 const CONTROL_TOKEN = 3;
 const { ARRAY, BOOL, FLOAT32, INT32, STRING, UINT32, UINT64 } = GGUFValueType;
 
-/** The start of a GGUF file, up to its list of tensors. */
-export function ggufMetadata({ config, tokenizer }: ModelDescription, tensorCount: number): Uint8Array {
+export type Metadata = Record<string, { type: GGUFValueType; subType?: GGUFValueType; value: unknown }>;
+
+/** What llama.cpp needs to know of a model besides its weights. */
+export function ggufMetadata({ config, tokenizer }: ModelDescription): Metadata {
   const tokens = Object.entries(tokenizer.model.vocab).sort(([, a], [, b]) => a - b);
   const control = new Set(tokenizer.added_tokens.map(({ id }) => id));
   const tokenTypes = tokens.map(([, id]) => (control.has(id) ? CONTROL_TOKEN : NORMAL_TOKEN));
-  const metadata = {
-    version: { type: UINT32, value: 3 },
-    tensor_count: { type: UINT64, value: BigInt(tensorCount) },
+  return {
     "general.architecture": { type: STRING, value: "llama" },
     "llama.block_count": { type: UINT32, value: config.num_hidden_layers },
     "llama.context_length": { type: UINT32, value: config.max_position_embeddings },
@@ -56,6 +56,11 @@ export function ggufMetadata({ config, tokenizer }: ModelDescription, tensorCoun
     "tokenizer.ggml.add_bos_token": { type: BOOL, value: false },
     "tokenizer.chat_template": { type: STRING, value: "chatml" },
   };
+}
+
+/** The start of a GGUF file, up to its list of tensors. */
+export function ggufHeader(metadata: Metadata, tensorCount: number): Uint8Array {
+  const counts = { version: { type: UINT32, value: 3 }, tensor_count: { type: UINT64, value: BigInt(tensorCount) } };
   // The tensor list follows directly, so no padding belongs here.
-  return serializeGgufMetadata(metadata as unknown as GGUFTypedMetadata, { alignment: 1 });
+  return serializeGgufMetadata({ ...counts, ...metadata } as unknown as GGUFTypedMetadata, { alignment: 1 });
 }

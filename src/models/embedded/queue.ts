@@ -60,7 +60,7 @@ export class PrefixQueue {
   }
 }
 
-function sharedLength(a: number[], b: number[]): number {
+export function sharedLength(a: number[], b: number[]): number {
   const firstDifference = a.findIndex((token, index) => token !== b[index]);
   return firstDifference === -1 ? a.length : firstDifference;
 }

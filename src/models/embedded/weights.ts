@@ -5,7 +5,7 @@ import { messageOf, ProviderError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { buildOnce, cachePath, type Watch } from "./cache.ts";
 import { convertToGguf } from "./convert.ts";
-import { configSchema, tokenizerSchema } from "./gguf-metadata.ts";
+import { configSchema, ggufMetadata, tokenizerSchema } from "./gguf-metadata.ts";
 import { download, hubAddress } from "./hub.ts";
 import { EMBEDDED_MODEL } from "./name.ts";
 import { readSafetensors } from "./safetensors.ts";
@@ -59,7 +59,7 @@ async function* ggufOf(release: Release, { emit, signal }: Watch): AsyncGenerato
   const tokenizer = tokenizerSchema.parse(await json(open("tokenizer.json")));
   const chunks = withProgress(open("model.safetensors"), release.weightBytes, emit);
   try {
-    yield* convertToGguf({ config, tokenizer }, await readSafetensors(chunks));
+    yield* convertToGguf(config, ggufMetadata({ config, tokenizer }), await readSafetensors(chunks));
     // Reading past the last weight is what checks the checksum.
     if (!(await chunks.next()).done) throw new Error("the download is longer than the model");
   } finally {
