@@ -1,3 +1,4 @@
+import { revise, rewritten } from "./proposer.ts";
 import { chance, conventionsIn, type World, word } from "./world.ts";
 
 /** What the simulated models read of a request. */
@@ -9,8 +10,10 @@ export interface Prompt {
   fields?: Record<string, any>;
 }
 
-const part = (user: string, name: string): string =>
+export const part = (user: string, name: string): string =>
   new RegExp(`<${name}>\\n([^]*?)\\n</${name}>`).exec(user)?.[1] ?? "";
+
+const roomIn = (user: string): number => Number(part(user, "charactersYouMayAdd") || Number.POSITIVE_INFINITY);
 
 function judge(world: World, { user }: Prompt, draw: unknown) {
   const answer = part(user, "answer");
@@ -42,17 +45,22 @@ function missed(user: string): Map<string, string[]> {
 function edits(world: World, { user }: Prompt, draw: unknown) {
   const failures = missed(user);
   const all = [...failures.values()];
-  return [...failures].map(([convention, criteria]) => {
-    const misaimed = chance(world.seed, draw, convention, "aim") < world.settings.misaimed;
-    const fixes = misaimed ? all[Math.floor(chance(world.seed, draw, convention, "at") * all.length)] : criteria;
-    return { ...world.propose(part(user, "skill"), convention, draw), fixes, reason: `Answers missed ${convention}.` };
-  });
+  const claims = (convention: string) =>
+    chance(world.seed, draw, convention, "aim") < world.settings.misaimed
+      ? all[Math.floor(chance(world.seed, draw, convention, "at") * all.length)]
+      : failures.get(convention);
+  return revise(world, { skill: part(user, "skill"), missed: [...failures.keys()], room: roomIn(user) }, draw).map(
+    ({ find, replace, conventions }) => ({
+      find,
+      replace,
+      fixes: [...new Set(conventions.flatMap(claims))],
+      reason: `Answers missed ${conventions.join(", ")}.`,
+    }),
+  );
 }
 
-function rewrite(world: World, prompt: Prompt, draw: unknown): string {
-  const apply = (text: string, { find, replace }: { find: string; replace: string }) =>
-    find ? text.replace(find, replace) : `${text.trimEnd()}\n${replace}\n`;
-  return edits(world, prompt, draw).reduce(apply, part(prompt.user, "skill"));
+function newSkill(world: World, { user }: Prompt, draw: unknown): string {
+  return rewritten(world, { skill: part(user, "skill"), missed: [...missed(user).keys()], room: roomIn(user) }, draw);
 }
 
 function design(world: World) {
@@ -86,7 +94,7 @@ export function reply(world: World, prompt: Prompt, draw: unknown): string {
   if (!fields) return world.answer(prompt.system, prompt.user, draw);
   if (fields.c1) return JSON.stringify(judge(world, prompt, draw));
   if (fields.edits) return JSON.stringify({ edits: edits(world, prompt, draw) });
-  if (fields.newSkill) return JSON.stringify({ newSkill: rewrite(world, prompt, draw) });
+  if (fields.newSkill) return JSON.stringify({ newSkill: newSkill(world, prompt, draw) });
   if (fields.brief) return JSON.stringify(design(world));
   if (fields.messages) return JSON.stringify({ messages: messages(fields.messages.minItems, [world.seed, draw]) });
   throw new Error(`No simulated role writes ${Object.keys(fields).join(", ")}`);

@@ -25,11 +25,15 @@ export interface WorldSettings {
   forbidden: number;
   /** Every second convention can only be followed once the one before it is stated. */
   chained: boolean;
+  /** How many pairs of rules undo each other, until one is worded to give way. */
+  conflicts: number;
+  /** How many rules are run together in one paragraph, where they are often missed until they are taken out of it. */
+  tangled: number;
   /** Characters of text that have no effect. */
   padding: number;
 }
 
-export const PLAIN: WorldSettings = {
+const PLAIN: WorldSettings = {
   conventions: 12,
   known: 3,
   perTask: 4,
@@ -42,8 +46,16 @@ export const PLAIN: WorldSettings = {
   passFail: false,
   forbidden: 0,
   chained: false,
+  conflicts: 0,
+  tangled: 0,
   padding: 0,
 };
+
+/** What is left of a convention's rate under a harmful line or a clash, and its rate inside the tangled paragraph. */
+const HARMED = 0.4;
+const CLASHING = 0.5;
+const TANGLED = 0.3;
+const ANSWER_WORDS = 40;
 
 /** A number in [0, 1) that depends only on its arguments. */
 export function chance(...parts: unknown[]): number {
@@ -61,13 +73,28 @@ export const word = (...parts: unknown[]): string =>
 
 export const conventionsIn = (text: string): string[] => [...new Set(text.match(/\bK\d+\b/g) ?? [])];
 
-const fixLine = (convention: string, note: string) => `- Always apply ${convention}, as note ${note} explains.`;
-const forbidLine = (convention: string) => `- Never apply ${convention} in this team.`;
+export const fixLine = (convention: string, note: string) => `- Always apply ${convention}, as note ${note} explains.`;
+export const forbidLine = (convention: string) => `- Never apply ${convention} in this team.`;
+export const tangle = (convention: string) => ` mind ${convention} where it comes up;`;
+export const states = (text: string, convention: string) => text.includes(`Always apply ${convention},`);
+
+const VOCABULARY = Array.from({ length: 1000 }, (_, index) => word("vocabulary", index));
+
+/** The mean, over every way to choose `size` of the values, of their product. */
+function meanProduct(values: number[], size: number): number {
+  const total = (each: number[]) => {
+    const sums = [1, ...Array(size).fill(0)];
+    for (const value of each) for (let taken = size; taken > 0; taken--) sums[taken] += sums[taken - 1] * value;
+    return sums[size];
+  };
+  return total(values) / total(values.map(() => 1));
+}
 
 export class World {
   readonly settings: WorldSettings;
   readonly seed: number;
   readonly conventions: string[];
+  #filler?: string[];
 
   constructor(settings: Partial<WorldSettings> = {}, seed = 0) {
     this.settings = { ...PLAIN, ...settings };
@@ -76,16 +103,25 @@ export class World {
   }
 
   skill(name = "house-style"): string {
-    const { known, forbidden, padding } = this.settings;
-    const filler = Array.from(
-      { length: Math.ceil(padding / 64) },
-      (_, line) => `Background item ${line} concerns ${word(line)} and ${word(line, 1)} and is settled.`,
+    const { known, forbidden, tangled, padding } = this.settings;
+    const banned = this.conventions.slice(known, known + forbidden);
+    const paragraph = `Among other things,${this.conventions
+      .slice(known, known + tangled)
+      .map(tangle)
+      .join("")} and so on.`;
+    this.#filler ??= Array.from(
+      { length: Math.ceil(padding / 110) },
+      (_, line) =>
+        `Background item ${line} concerns ${word(line)} and ${word(line, 1)}, was talked over at length by all the team, and is settled.`,
     );
     return [
       `---\nname: ${name}\ndescription: Writes documents in the house style.\n---\n\n# House style\n\nWrite the document that the user asks for, keeping to these rules.\n`,
-      ...(padding ? [...filler, ""] : []),
+      ...(padding ? [...this.#filler, ""] : []),
+      ...(tangled ? [paragraph, ""] : []),
       ...this.conventions.slice(0, known).map((convention) => fixLine(convention, "one")),
-      ...this.conventions.slice(known, known + forbidden).map(forbidLine),
+      // Every second one is stated too, so that the only cure is a deletion.
+      ...banned.filter((_, index) => index % 2 === 1).map((convention) => fixLine(convention, "one")),
+      ...banned.map(forbidLine),
       "",
     ].join("\n");
   }
@@ -108,40 +144,53 @@ export class World {
     });
   }
 
+  /** The convention whose rule clashes with this one's. */
+  opponent(convention: string): string | undefined {
+    const { conflicts } = this.settings;
+    const index = this.conventions.indexOf(convention);
+    return index < 2 * conflicts ? this.conventions[(index + conflicts) % (2 * conflicts)] : undefined;
+  }
+
+  /** Both rules of a conflicting pair are stated, and neither gives way. */
+  clashes(text: string, convention: string): boolean {
+    const opponent = this.opponent(convention);
+    if (!opponent) return false;
+    return [convention, opponent].every((name) => states(text, name) && !text.includes(`giving way to ${name},`));
+  }
+
   /** The chance that an answer written with this text follows a convention. */
   rate(text: string, convention: string): number {
     const { lacking, stated, chained } = this.settings;
-    const states = (name: string) => text.includes(`Always apply ${name},`);
     const index = this.conventions.indexOf(convention);
-    const blocked = text.includes(forbidLine(convention)) || (chained && index % 2 === 1 && !states(`K${index}`));
+    const blocked = text.includes(forbidLine(convention)) || (chained && index % 2 === 1 && !states(text, `K${index}`));
+    const usual = states(text, convention) && !blocked ? stated : lacking;
     const harmed = text.includes(`at the cost of ${convention},`);
-    return (states(convention) && !blocked ? stated : lacking) * (harmed ? 0.4 : 1);
+    return (
+      (text.includes(tangle(convention)) ? TANGLED : usual) *
+      (harmed ? HARMED : 1) *
+      (this.clashes(text, convention) ? CLASHING : 1)
+    );
   }
 
-  /** The expected score over all possible tasks; for pass-or-fail tasks, over a large sample of them. */
+  /** The expected score over all possible tasks. */
   trueScore(text: string): number {
-    const rates = new Map(this.conventions.map((convention) => [convention, this.rate(text, convention)]));
-    const scores = this.settings.passFail
-      ? new World(this.settings, -1)
-          .tasks(300)
-          .map((task) => conventionsIn(task.task_input).reduce((all, name) => all * (rates.get(name) ?? 0), 1))
-      : [...rates.values()];
-    return scores.reduce((total, score) => total + score, 0) / scores.length;
+    const rates = this.conventions.map((convention) => this.rate(text, convention));
+    return meanProduct(rates, this.settings.passFail ? this.settings.perTask : 1);
   }
 
-  /** The share of the possible gain that this text has. */
+  /** The share of the possible gain that this text has; where none is possible, its change in the true score. */
   headroomShare(text: string): number {
     const start = this.trueScore(this.skill());
-    const best = this.trueScore(this.conventions.map((convention) => fixLine(convention, "one")).join("\n"));
-    return (this.trueScore(text) - start) / (best - start);
+    const best = this.settings.stated ** (this.settings.passFail ? this.settings.perTask : 1);
+    return (this.trueScore(text) - start) / (best - start > 1e-9 ? best - start : 1);
   }
 
-  /** Added lines that could go, one after another, with no loss. */
+  /** Added rules that could go, one after another, with no loss. */
   idleLines(text: string): number {
     const original = new Set(this.skill().split("\n"));
     let lines = text.split("\n");
     let idle = 0;
-    for (const line of lines.filter((each) => each.trim() && !original.has(each))) {
+    for (const line of lines.filter((each) => each.startsWith("- ") && !original.has(each))) {
       const rest = lines.toSpliced(lines.indexOf(line), 1);
       if (this.trueScore(rest.join("\n")) < this.trueScore(lines.join("\n")) - 1e-9) continue;
       lines = rest;
@@ -156,7 +205,11 @@ export class World {
     const followed = (named.length > 0 ? named : this.conventions).filter(
       (name) => chance(this.seed, draw, name) < this.rate(text, name),
     );
-    return `Here is the document. Followed: ${followed.map((name) => `[${name}]`).join(" ") || "nothing"}`;
+    const [first, step] = ["first", "step"].map((part) =>
+      Math.floor(chance(this.seed, draw, part) * VOCABULARY.length),
+    );
+    const prose = Array.from({ length: ANSWER_WORDS }, (_, at) => VOCABULARY[(first + at * step) % VOCABULARY.length]);
+    return `Here is the document. Followed: ${followed.map((name) => `[${name}]`).join(" ") || "nothing"}\n${prose.join(" ")}.`;
   }
 
   grade(answer: string, criterion: string, draw: unknown): { met: boolean; reason: string } {
@@ -168,24 +221,7 @@ export class World {
         : missing.length === 0;
     return {
       met,
-      reason: met ? "It does." : `It does not follow ${(missing.length > 0 ? missing : needed).join(", ")}.`,
+      reason: met ? "It does." : `It does not follow ${(missing.length > 0 ? missing : needed).join(" or ")}.`,
     };
-  }
-
-  /** One attempt at fixing a convention. */
-  propose(text: string, convention: string, draw: unknown): { find: string; replace: string } {
-    const roll = chance(this.seed, draw, convention);
-    const note = word(this.seed, draw, convention, "note");
-    const { fixRate, harmRate } = this.settings;
-    if (roll < fixRate)
-      return {
-        find: text.includes(forbidLine(convention)) ? forbidLine(convention) : "",
-        replace: fixLine(convention, note),
-      };
-    if (roll >= fixRate + harmRate)
-      return { find: "", replace: `- Keep ${convention} in mind, as note ${note} explains.` };
-    const others = this.conventions.filter((name) => name !== convention);
-    const victim = others[Math.floor(chance(this.seed, draw, convention, "victim") * others.length)];
-    return { find: "", replace: `- Stress ${convention} at the cost of ${victim}, as note ${note} explains.` };
   }
 }
