@@ -2,15 +2,16 @@ import { type Dirent, existsSync, lstatSync, readdirSync, realpathSync, statSync
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { hostHomes, type KnownHost } from "../skills/hosts.ts";
 import { expandPath } from "../skills/paths.ts";
 import type { Skipped } from "./conversation.ts";
 import { whyUnreadable } from "./io/faults.ts";
 
 interface Host {
+  name: KnownHost;
   /** The name of its folder in a home. */
   folder: RegExp;
   usual: string;
-  variable: string;
   /** Entries that together mark its folder under any other name. */
   marks: string[][];
   /** Where conversations are, inside its folder. `*` is any one entry. */
@@ -20,9 +21,9 @@ interface Host {
 const HERMES_STORES = ["state.db", "sessions", "cron/jobs.json", "cron/output"];
 const HOSTS: Host[] = [
   {
+    name: "hermes",
     folder: /^\.hermes$/,
     usual: ".hermes",
-    variable: "HERMES_HOME",
     marks: [
       ["state.db", "skills"],
       ["config.yaml", "sessions"],
@@ -30,30 +31,30 @@ const HOSTS: Host[] = [
     stores: [...HERMES_STORES, ...HERMES_STORES.map((store) => `profiles/*/${store}`)],
   },
   {
+    name: "claude-code",
     folder: /^\.claude$/,
     usual: ".claude",
-    variable: "CLAUDE_CONFIG_DIR",
     marks: [["settings.json", "projects"]],
     stores: ["projects", "history.jsonl"],
   },
   {
+    name: "codex",
     folder: /^\.codex$/,
     usual: ".codex",
-    variable: "CODEX_HOME",
     marks: [["config.toml", "sessions"]],
     stores: ["sessions", "archived_sessions", "history.jsonl"],
   },
   {
+    name: "copilot",
     folder: /^\.copilot$/,
     usual: ".copilot",
-    variable: "COPILOT_HOME",
     marks: [["session-state"]],
     stores: ["session-state/*.jsonl", "session-state/*/events.jsonl"],
   },
   {
+    name: "openclaw",
     folder: /^\.(?:openclaw(?:-.+)?|qclaw|clawdbot|moltbot)$/,
     usual: ".openclaw",
-    variable: "OPENCLAW_STATE_DIR",
     marks: [["openclaw.json", "agents"]],
     stores: ["agents/*/sessions", "agents/*/agent/openclaw-agent.sqlite"],
   },
@@ -162,15 +163,16 @@ class Search {
   }
 }
 
+/** Each host's folder, and the others of its kind in the home. A variable that moves it leaves the usual one out. */
 function defaultFolders(search: Search): [Host, string][] {
   const present = search.hostFolders(homedir());
+  const homes = hostHomes();
   return HOSTS.flatMap((host) => {
-    const chosen = process.env[host.variable];
-    const local = host.usual === ".hermes" && process.platform === "win32" && process.env.LOCALAPPDATA;
     const usual = join(homedir(), host.usual);
     const others = present.filter(([each, folder]) => each === host && folder !== usual).map(([, folder]) => folder);
-    const main = chosen ? [expandPath(chosen)] : local ? [join(local, "hermes"), usual] : [usual];
-    return [...new Set([...main, ...others])].map((folder): [Host, string] => [host, folder]);
+    // On Windows, Hermes may have its folder in the home as well as in the local application data.
+    const earlier = host.name === "hermes" && !process.env.HERMES_HOME ? [usual] : [];
+    return [...new Set([homes[host.name], ...earlier, ...others])].map((folder): [Host, string] => [host, folder]);
   });
 }
 

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { ancestors, expandPath, isInside, readHostFile, settingsAt, withSlashes } from "./paths.ts";
 import type { SkillHost } from "./skill.ts";
 
-type KnownHost = Exclude<SkillHost, "other">;
+export type KnownHost = Exclude<SkillHost, "other">;
 
 const HOST_FOLDERS: [SkillHost, RegExp][] = [
   ["hermes", /\/(?:\.hermes|hermes[-_]agent[^/]*)\//],
