@@ -1,6 +1,6 @@
 import { UsageError } from "../core/errors.ts";
 import { findCredentials } from "../core/secrets.ts";
-import { baselineOf, isScript, whyClosed } from "./editable.ts";
+import { baselineOf, canCreate, isCode, isReference, isScript, whyClosed } from "./editable.ts";
 import { additionFaults } from "./rules/additions.ts";
 import { type Change, changesOf, type TaskContext, versionOf } from "./rules/change.ts";
 import { commandFaults } from "./rules/commands.ts";
@@ -37,8 +37,30 @@ export function candidateFaults(skill: Skill, text: string, context: TaskContext
     const message = whyClosed(skill, path, paths);
     return message ? [inFile(path, { rule: "file", message })] : [];
   });
-  if (closed.length > 0) return closed;
+  return closed.length > 0 ? closed : contentFaults(skill, text, context, files);
+}
 
+/** The constraints on a skill written from nothing. `scripts` says that something will check its code in a copy. */
+export function draftFaults(
+  draft: Skill,
+  context: TaskContext,
+  files: SkillFiles,
+  { scripts }: { scripts: boolean },
+): Fault[] {
+  const closed = Object.entries(files).flatMap(([path, text]) => {
+    const isAllowed = isReference(path) || (scripts && isScript(path) && isCode(path, text));
+    if (isAllowed && canCreate(draft, path, Object.keys(files))) return [];
+    const message = `A draft may hold only references/NAME.md${scripts ? " and code under scripts/" : ""}.`;
+    return [inFile(path, { rule: "file", message })];
+  });
+  if (closed.length > 0) return closed;
+  const blank = { ...draft, text: "", bodyStart: 0, editable: {} };
+  const faults = contentFaults(blank, draft.text, context, files);
+  const own = baselineFaults(draft).filter(({ rule }) => rule !== "fence");
+  return [...own, ...faults.filter(({ rule }) => rule !== "growth" && rule !== "frontmatter")];
+}
+
+function contentFaults(skill: Skill, text: string, context: TaskContext, files: SkillFiles): Fault[] {
   const sizes = [{ before: skill.text.length, after: text.length }];
   for (const [path, after] of Object.entries(files)) {
     sizes.push({ before: baselineOf(skill, path).length, after: after.length });
@@ -48,7 +70,7 @@ export function candidateFaults(skill: Skill, text: string, context: TaskContext
     return [{ rule: "size", message: `A file grew by over ${RUNAWAY_CHARACTERS} characters.` }];
   }
 
-  const reached = paths.length > 0 ? reachableFiles(text, { ...skill.editable, ...files }) : new Set<string>();
+  const reached = reachableFiles(text, Object.keys(files).length > 0 ? { ...skill.editable, ...files } : {});
   // Text counts as moved only into a file where an agent will still come upon it.
   const sharesText = (path: string): boolean => reached.has(path) && !isScript(path);
   const faults = changesOf(skill, text, context, files, sharesText).flatMap(changeFaults);

@@ -1,0 +1,113 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { CapReached } from "../core/errors.ts";
+import { SPLIT_NAMES } from "../core/task.ts";
+import { workspaceAt } from "../core/workspace.ts";
+import { splitFile } from "../datasets/task-files.ts";
+import type { Candidate, Search } from "../optimizers/search.ts";
+import type { ScriptRepair } from "../reports/changed-files.ts";
+import { isScript, withEditableFiles } from "../skills/editable.ts";
+import type { Skill, SkillFiles } from "../skills/skill.ts";
+import type { RunSettings } from "./options.ts";
+import type { Plan } from "./plan.ts";
+
+// Which files of a skill's folder a run may change, and by what evidence.
+
+type Scope = Pick<Plan, "skill" | "workspace" | "settings" | "intent" | "tasks">;
+
+/** The program of a command whose exit code counts, and the file given to it: `./a.sh`, `python a.py`, not `a.py | diff`. */
+const DECIDING_WORDS =
+  /(?:^|[;&|\n])\s*(?:\w+=\S*\s+)*([^\s;&|]+(?:(?:\s+(?:-\w+|run))*\s+[^\s;&|]+)?)[^;&|\n]*(?=$|[;&\n]|\|\|)/g;
+
+const only = (files: SkillFiles = {}, wanted: (path: string) => boolean): SkillFiles =>
+  Object.fromEntries(Object.entries(files).filter(([path]) => wanted(path)));
+
+/** Only a repair edits scripts. A check that fails on the skill makes the run one, unless the user said otherwise. */
+const scriptsRunBy = ({ settings, intent }: Scope): Record<"agent" | "gate", boolean> => ({
+  agent: Boolean(settings.agent) && intent.name === "repair",
+  gate: Boolean(settings.gateCommand) && (settings.intent ?? "repair") === "repair",
+});
+
+/** A script that is itself the check could be made to pass anything. */
+function isTheCheck(path: string, gateCommand = ""): boolean {
+  const command = gateCommand.replace(/\$\([^()]*\)|\d?>&\d/g, "");
+  const stem = basename(path).replace(/\.\w+$/, "");
+  return [...command.matchAll(DECIDING_WORDS)].some(([, words = ""]) => words.split(/[\s/\\."']/).includes(stem));
+}
+
+/** The real path of something that may not have been created yet. */
+function realPathOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
+}
+
+/** Someone who works in the skill's folder keeps tasks and past runs there, and both give the answers away. */
+export function withoutTestData({ skill, workspace, tasks: { path } }: Scope): Skill {
+  const { datasets, output, evolution } = workspaceAt(realPathOf(workspace.root));
+  const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+  const files = isFile ? [path] : SPLIT_NAMES.map((name) => splitFile(path, name));
+  return { ...skill, withheld: [datasets, output, evolution, ...files.map(realPathOf)] };
+}
+
+/** The skill as one run sees it: its tests withheld, its references open, and its scripts if something runs them. */
+export async function openFolder(scope: Scope): Promise<Skill> {
+  const { gateCommand } = scope.settings;
+  const { agent, gate } = scriptsRunBy(scope);
+  const opened = await withEditableFiles(withoutTestData(scope), { scripts: agent || gate });
+  const editable =
+    opened.editable && only(opened.editable, (path) => !(isScript(path) && isTheCheck(path, gateCommand)));
+  return { ...opened, editable };
+}
+
+/** For the plan, since a temporary copy is no sandbox. */
+export function scriptNotices(scope: Scope): string[] {
+  if (!Object.keys(scope.skill.editable ?? {}).some(isScript)) return [];
+  const when = scriptsRunBy(scope).agent
+    ? "Your agent may run"
+    : "If your check fails on the skill as it is, it will also be run on";
+  return [`${when} model-written edits to the skill's scripts, in a temporary copy but with your user's rights.`];
+}
+
+/** Runs the user's check on the skill as it is and, if that fails, has the scripts repaired. */
+export async function repairAgainstGate(
+  search: Search,
+  settings: RunSettings,
+  signal: AbortSignal,
+): Promise<ScriptRepair | undefined> {
+  const { skill, emit } = search;
+  const { gateCommand } = settings;
+  const scripts = only(skill.editable, isScript);
+  if (!gateCommand || Object.keys(scripts).length === 0) return undefined;
+  const { runGate } = await import("../scoring/gate.ts");
+  const { repairScripts } = await import("../optimizers/scripts/repair.ts");
+  emit({ type: "stage", stage: "gate", detail: "running your check on the skill as it is" });
+  return repairScripts({
+    ...search,
+    scripts,
+    check: async (files) =>
+      (await runGate(skill, skill.text, { gateCommand, signal }, files)).find(({ passed }) => !passed),
+  }).catch((error: unknown) => {
+    if (error instanceof CapReached) return undefined;
+    throw error;
+  });
+}
+
+/** A search keeps edits by their scores, and only an agent's scores show what a script does. */
+export function withScoredFiles(search: Search, scope: Scope, repair: ScriptRepair | undefined): Search {
+  const { agent } = scriptsRunBy(scope);
+  const { skill } = search;
+  const isScored = (path: string): boolean => !isScript(path) || (agent && !repair?.files[path]);
+  return { ...search, skill: { ...skill, editable: skill.editable && only(skill.editable, isScored) } };
+}
+
+export function withRepair(skill: Skill, winner: Candidate | undefined, repair?: ScriptRepair): Candidate | undefined {
+  return repair ? { text: skill.text, kept: [], ...winner, files: { ...winner?.files, ...repair.files } } : winner;
+}
+
+/** The chat runner executes nothing, so a holdout would spend its tasks on two versions that act alike. */
+export function isBeyondScores(
+  skill: Skill,
+  { text, files = {} }: Pick<Candidate, "text" | "files">,
+  { agent }: RunSettings,
+): boolean {
+  return !agent && text === skill.text && Object.keys(files).length > 0 && Object.keys(files).every(isScript);
+}

@@ -1,0 +1,50 @@
+import { isScript } from "../skills/editable.ts";
+import { fileChanges, hunksOf } from "../skills/patch.ts";
+import type { Edit, SkillFiles } from "../skills/skill.ts";
+import { bullets, fenced, plain, section } from "./markdown.ts";
+import type { RunRecord } from "./run-record.ts";
+
+/** Edits to scripts, without any one of which the user's check fails. */
+export interface ScriptRepair {
+  command: string;
+  /** What the check printed for the skill as it was. */
+  output: string;
+  edits: Edit[];
+  files: SkillFiles;
+}
+
+export const ONLY_THE_GATE_TELLS =
+  "Unproven: only scripts changed. Your check failed before the change and passes with it; no task ran the scripts, so no score can tell more. Read the code before you merge it.";
+
+function repairEvidence({ command, output, edits }: ScriptRepair): string[] {
+  return [
+    bullets(edits.filter(({ reason }) => reason.trim()).map(({ reason }) => `Reason: ${plain(reason)}`)),
+    "Your check passed on the repaired scripts, and failed without any one of the edits. It shows nothing about inputs that it does not try. Before the repair:",
+    fenced(`$ ${command}\n${output}`),
+  ];
+}
+
+/** Every changed line of code, in full: no score makes it safe to merge unread. */
+export function changedCode({ skill, evolvedFiles, scriptRepair, runner, holdout }: RunRecord): string[] {
+  const scripts = fileChanges(skill, evolvedFiles).filter(({ path }) => isScript(path));
+  if (scripts.length === 0) return [];
+  const scores =
+    runner === "chat"
+      ? "No task ran this code, so the scores below say nothing about it."
+      : "Your agent had this code in its copy of the skill when it answered the holdout's tasks.";
+  return section("## Changed code: read this first", [
+    "A model wrote this code. Once merged, it runs with your rights.",
+    ...scripts.flatMap((change) => [
+      `### ${plain(change.path)}${change.before === undefined ? " (new)" : ""}`,
+      fenced(hunksOf(change), "diff"),
+    ]),
+    ...(scriptRepair ? repairEvidence(scriptRepair) : []),
+    holdout ? scores : "",
+  ]);
+}
+
+export function howToAdopt({ skill, evolvedFiles }: RunRecord): string {
+  const paths = fileChanges(skill, evolvedFiles).map(({ path }) => plain(path));
+  const copy = paths.length > 0 ? ` and the contents of files/evolved/ (${paths.join(", ")}) into its folder` : "";
+  return `Your skill has not been touched. To adopt the change, copy evolved.md over it${copy}, or \`git apply\` diff.patch at the root of its repository (in its folder, if it has none).`;
+}
