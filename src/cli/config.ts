@@ -9,7 +9,7 @@ import { readSettings, settingsIn } from "./config-file.ts";
 import { repeatable, takesPath } from "./flags.ts";
 import { wholeNumber } from "./run-flags.ts";
 
-const NOT_SETTINGS = ["workspace", "version", "dismiss"];
+const NOT_SETTINGS = ["workspace", "version", "dismiss", "export", "import"];
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 const TARGETS = ["skill", "target", "file", "audit-all"];
 

@@ -3,28 +3,40 @@ import { isFields } from "../core/json.ts";
 import type { Row } from "./rows.ts";
 
 /** An array, an object spread over lines, or a one-line object that holds the list. Anything else is JSONL. */
-const DOCUMENT = /^\s*(?:\[|\{[ \t]*[\r\n]|\{[^\r\n]*?"(?:evals|tasks)"\s*:\s*\[(?![\s\S]*\n\{))/;
+const documentStart = (keys: string[]): RegExp =>
+  new RegExp(String.raw`^\s*(?:\[|\{[ \t]*[\r\n]|\{[^\r\n]*?"(?:${keys.join("|")})"\s*:\s*\[(?![\s\S]*\n\{))`);
 const LEADING_COMMENTS = /^(?:\s*\/\/.*|\s*\/\*[\s\S]*?\*\/)*/;
 const COMMENT = /^(?:\/\/|#)/;
 const FINAL_COMMA = /,\s*[\]}]/;
 const FORGIVING = { mode: "jsonc", allowTrailingCommas: true } as const;
-/** The parser's own message would quote the line, which may hold a secret. */
-const NOT_JSON = "it is not valid JSON (each task is one object on one line)";
-const LIST_KEYS = ["evals", "tasks"];
 
-/** Reads JSONL, a JSON array, or an object with the array under `evals` or `tasks`. The content decides, not the name. */
-export async function jsonRows(path: string, text: string): Promise<Row[]> {
-  return DOCUMENT.test(text.replace(LEADING_COMMENTS, "")) ? documentRows(path, text) : lineRows(text);
+/** What a file lists. */
+export interface Listing {
+  noun: string;
+  /** Where an object holds the list. */
+  keys: string[];
+  /** An object that holds no list is itself the one row. */
+  orOne?: boolean;
 }
 
-async function lineRows(text: string): Promise<Row[]> {
+const TASKS: Listing = { noun: "task", keys: ["evals", "tasks"] };
+
+/** Reads JSONL, a JSON array, or an object that holds the array. The content decides, not the file's name. */
+export async function jsonRows(path: string, text: string, listing = TASKS): Promise<Row[]> {
+  const isDocument = documentStart(listing.keys).test(text.replace(LEADING_COMMENTS, ""));
+  return isDocument ? documentRows(path, text, listing) : lineRows(text, listing);
+}
+
+async function lineRows(text: string, { noun }: Listing): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
     // A final comma is what remains of lines copied from an array.
     const source = raw.trim().replace(/,$/, "");
     if (!source || COMMENT.test(source)) continue;
     const value = await parseLine(source);
-    rows.push(value === undefined ? { line: index + 1, problem: NOT_JSON } : toRow(index + 1, value));
+    // The parser's own message would quote the line, which may hold a secret.
+    const problem = `it is not valid JSON (each ${noun} is one object on one line)`;
+    rows.push(value === undefined ? { line: index + 1, problem } : toRow(index + 1, value));
   }
   return rows;
 }
@@ -41,7 +53,7 @@ async function parseLine(source: string): Promise<unknown> {
 }
 
 /** JSON.parse would not say on which line each task starts, and refuses comments and final commas. */
-async function documentRows(path: string, text: string): Promise<Row[]> {
+async function documentRows(path: string, text: string, { noun, keys, orOne }: Listing): Promise<Row[]> {
   const { evaluate, parse } = await import("@humanwhocodes/momoa");
   let root: ReturnType<typeof parse>["body"];
   try {
@@ -50,15 +62,16 @@ async function documentRows(path: string, text: string): Promise<Row[]> {
     throw new UsageError(
       `${path} is not valid JSON: ${messageOf(error).replace(/\((\d+):(\d+)\)$/, "(line $1, column $2)")}`,
       {
-        hint: "Give one JSON array of tasks, or JSONL with each task on one line.",
+        hint: `Give one JSON array of ${noun}s, or JSONL with each ${noun} on one line.`,
       },
     );
   }
   const list =
-    root.type === "Object" ? root.members.find(({ name }) => LIST_KEYS.includes(`${evaluate(name)}`))?.value : root;
+    root.type === "Object" ? root.members.find(({ name }) => keys.includes(`${evaluate(name)}`))?.value : root;
+  if (!list && orOne) return [toRow(root.loc.start.line, evaluate(root))];
   if (list?.type !== "Array") {
-    throw new UsageError(`${path} holds no list of tasks`, {
-      hint: 'Give a JSON array, an object with the array under "evals" or "tasks", or JSONL with each task on one line.',
+    throw new UsageError(`${path} holds no list of ${noun}s`, {
+      hint: `Give a JSON array, an object with the array under "${keys.join('" or "')}", or JSONL with each ${noun} on one line.`,
     });
   }
   return list.elements.map(({ value }) => toRow(value.loc.start.line, evaluate(value)));
