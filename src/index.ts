@@ -1,3 +1,5 @@
+import { runComparison } from "./pipeline/compare.ts";
+import { type CompareOptions, planComparison } from "./pipeline/compare-plan.ts";
 import { runPlan } from "./pipeline/evolve.ts";
 import type { EvolveOptions } from "./pipeline/options.ts";
 import { planEvolve, summaryOf } from "./pipeline/plan.ts";
@@ -6,12 +8,15 @@ import type { PlanSummary } from "./reports/plan-summary.ts";
 
 export { CapReached, EvolveError, ProviderError, UsageError } from "./core/errors.ts";
 export type { EvolveEvent } from "./core/events.ts";
+export type { Task } from "./core/task.ts";
 export { type AuditResult, audit } from "./pipeline/audit/audit.ts";
 export type { AuditOptions } from "./pipeline/audit/options.ts";
+export type { CompareOptions } from "./pipeline/compare-plan.ts";
 export type { EvolveOptions } from "./pipeline/options.ts";
 export type { RunResult } from "./pipeline/result.ts";
 export type { PlanSummary } from "./reports/plan-summary.ts";
 export type { Verdict } from "./reports/run-record.ts";
+export type { CustomAnswer, CustomRunner, CustomScorer } from "./scoring/custom.ts";
 
 /** Evolves one skill and writes a run folder. The skill itself is never written. */
 export function evolve(options: EvolveOptions & { dryRun?: false }): Promise<RunResult>;
@@ -21,4 +26,14 @@ export function evolve(options: EvolveOptions): Promise<RunResult | PlanSummary>
 export async function evolve(options: EvolveOptions): Promise<RunResult | PlanSummary> {
   const plan = await planEvolve(options);
   return options.dryRun ? summaryOf(plan) : runPlan(plan);
+}
+
+/** Tests whether `b` is better than `a`, with no search, and writes a run folder. */
+export function compare(options: CompareOptions & { dryRun?: false }): Promise<RunResult>;
+/** Only plans, with no network and no key. */
+export function compare(options: CompareOptions & { dryRun: true }): Promise<PlanSummary>;
+export function compare(options: CompareOptions): Promise<RunResult | PlanSummary>;
+export async function compare(options: CompareOptions): Promise<RunResult | PlanSummary> {
+  const plan = await planComparison(options);
+  return options.dryRun ? summaryOf(plan) : runComparison(plan);
 }

@@ -5,7 +5,7 @@ import { sizesOf } from "../datasets/task-plan.ts";
 import type { DatasetPlan, DatasetResult } from "../pipeline/dataset.ts";
 import { counted, dollars, score } from "../reports/format.ts";
 import { interruptSignal } from "./exit.ts";
-import { jsonFlag, workspaceFlag } from "./flags.ts";
+import { dryRunFlag, jsonFlag, workspaceFlag } from "./flags.ts";
 import { type Flags, optionsFrom } from "./options.ts";
 import { modelFlags, targetFlags, taskFlags } from "./run-flags.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";
@@ -97,7 +97,7 @@ export function datasetCommand(): Command {
   const command = new Command("dataset").description("build a skill's tasks and stop, so that you can review them");
   const own = [
     new Option("--refresh", "take in new conversations, or write a fresh synthetic holdout; your edits stay"),
-    new Option("--dry-run", "say what would be sent and paid, with no network and no key"),
+    dryRunFlag(),
   ];
   for (const flag of [...own, workspaceFlag(), jsonFlag(), ...targetFlags(), ...taskFlags(), ...modelFlags()]) {
     command.addOption(flag);

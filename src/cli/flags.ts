@@ -21,6 +21,8 @@ export const workspaceFlag = (): Option =>
     "where datasets/, output/ and evolution/ live (default: $EVOLVE_SKILL_WORKSPACE, else here)",
   );
 
+export const dryRunFlag = (): Option => new Option("--dry-run", "plan and estimate, with no network and no key");
+
 export const jsonFlag = (): Option => new Option("--json", "print one JSON result; progress goes to stderr");
 
 export const sessionsFlag = (): Option =>

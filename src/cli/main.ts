@@ -5,11 +5,13 @@ import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "../core/errors.ts";
 import { workspaceAt } from "../core/workspace.ts";
 import { auditAllFlag, auditFlags } from "./audit-flags.ts";
+import { compareCommand } from "./compare.ts";
 import { datasetCommand } from "./dataset.ts";
 import { reportFailure } from "./exit.ts";
-import { jsonFlag, workspaceFlag } from "./flags.ts";
+import { dryRunFlag, jsonFlag, workspaceFlag } from "./flags.ts";
+import { lessonsCommand } from "./lessons.ts";
 import type { Flags } from "./options.ts";
-import { modelFlags, optimizerFlags, targetFlags, taskFlags } from "./run-flags.ts";
+import { modelFlags, optimizerFlags, runnerFlags, targetFlags, taskFlags } from "./run-flags.ts";
 import { scheduleCommand } from "./schedule.ts";
 import { sessionsCommand } from "./sessions.ts";
 import { statusCommand } from "./status.ts";
@@ -62,21 +64,28 @@ const program = new Command("evolve-skill")
   .hook("preAction", loadConfig)
   .action(run);
 
-const dryRunFlag = new Option("--dry-run", "find, check and plan, with no network and no key");
 for (const flag of [
-  dryRunFlag,
+  dryRunFlag(),
   workspaceFlag(),
   jsonFlag(),
   ...targetFlags(),
   ...taskFlags(),
   ...modelFlags(),
   ...optimizerFlags(),
+  ...runnerFlags(),
   auditAllFlag(),
   ...auditFlags(),
 ]) {
   program.addOption(flag);
 }
-for (const command of [datasetCommand(), sessionsCommand(), statusCommand(), scheduleCommand()]) {
+for (const command of [
+  compareCommand(),
+  datasetCommand(),
+  sessionsCommand(),
+  statusCommand(),
+  lessonsCommand(),
+  scheduleCommand(),
+]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 

@@ -7,7 +7,7 @@ import { counted, dollars, score } from "../reports/format.ts";
 const roughDollars = (cost: number): string => (cost > 0 && cost < 0.01 ? "$0.01 or less" : `$${cost.toFixed(2)}`);
 
 export function planLines(plan: Plan): string[] {
-  const { skill, settings, models, tasks, estimate } = plan;
+  const { skill, settings, models, tasks, estimate, sides } = plan;
   const { train, val, holdout } = sizesOf(tasks);
   const judge = shapeOf(tasks).judgedCriteria > 0 ? models.judge : "code checks";
   const cost = estimate.cost === null ? "price unknown" : `about ${roughDollars(estimate.cost)}`;
@@ -20,7 +20,10 @@ export function planLines(plan: Plan): string[] {
       : [
           `Holdout   should detect a true gain of ${score(plan.detectableGain)} or more${estimate.overCap ? ", with a higher cap" : ""}`,
         ]),
-    `Models    ${models.optimizer} proposes (${settings.optimizer}), ${models.eval} answers, graded by ${judge}`,
+    ...(sides
+      ? [`Compare   A: ${sides.a.label}; B: ${sides.b.label}${sides.b.model ? `, on ${sides.b.model}` : ""}`]
+      : []),
+    `Models    ${sides ? "" : `${models.optimizer} proposes (${settings.optimizer}), `}${models.eval} answers, graded by ${judge}`,
     `Estimate  ${cost}, about ${counted(estimate.calls, "call")} and ${counted(estimate.tokens, "token")}`,
     `Cap       ${cap}${estimate.overCap ? "; the estimate is over the cap, so the run will shrink to fit" : ""}`,
     ...plan.baselineFaults.map(({ message, line }) => `Fault     ${line ? `line ${line}: ` : ""}${message}`),

@@ -73,12 +73,16 @@ export const optimizerFlags = (): Option[] =>
   grouped("Search and checks:", [
     new Option("--optimizer <name>", `the search (default: ${DEFAULTS.optimizer})`).choices(Object.keys(OPTIMIZERS)),
     new Option("--iterations <count>", "the most rounds of proposals").argParser(wholeNumber(1)),
+    new Option("--gate-command <command>", "your own check, run on a temporary copy that holds the candidate"),
+    new Option("--run-tests", "run the Hermes repository's pytest on a copy that holds the candidate"),
+  ]);
+
+export const runnerFlags = (): Option[] =>
+  grouped("Answers:", [
     new Option(
       "--max-answer-tokens <count>",
       "the room for one answer (default: 2048, or 256 on the embedded model)",
     ).argParser(wholeNumber(1)),
-    new Option("--gate-command <command>", "your own check, run on a temporary copy that holds the candidate"),
-    new Option("--run-tests", "run the Hermes repository's pytest on a copy that holds the candidate"),
     new Option("--agent <agent>", "answer with hermes, claude, codex or any command; this really runs tools"),
     new Option(
       "--agent-timeout <seconds>",

@@ -3,15 +3,22 @@ import { SPLIT_NAMES, type SplitName, type Task } from "../core/task.ts";
 import { fingerprint } from "../core/task-fingerprint.ts";
 import type { RejectedEdit } from "../reports/run-record.ts";
 import type { Skill } from "../skills/skill.ts";
-import type { JournalEvent, RunEvent } from "./journal-events.ts";
+import type { JournalEvent, RunEvent, TestEvent } from "./journal-events.ts";
 
 /** A skill's runs, oldest first. They go by name, so that they survive a moved folder. */
 export function runsOf(journal: JournalEvent[], skill: Skill): RunEvent[] {
   return journal.filter((event): event is RunEvent => event.type === "run" && event.skill === skill.name);
 }
 
+/** Its runs and comparisons. */
+export function testsOf(journal: JournalEvent[], skill: Skill): TestEvent[] {
+  return journal.filter(
+    (event): event is TestEvent => (event.type === "run" || event.type === "comparison") && event.skill === skill.name,
+  );
+}
+
 /** Where earlier runs used each task. Once a search has seen a task, it is never a holdout task again. */
-export function pinnedTasks(runs: RunEvent[]): Map<string, SplitName> {
+export function pinnedTasks(runs: TestEvent[]): Map<string, SplitName> {
   const holdoutFirst = [...SPLIT_NAMES].reverse();
   return new Map(
     holdoutFirst.flatMap((split) => runs.flatMap((run) => run.tasks[split].map((task) => [task, split] as const))),
@@ -23,7 +30,7 @@ const TRIAL = ["baseline", "evolved", "seed", "evalModel"] as const;
 export type Trial = Partial<Pick<RunEvent, (typeof TRIAL)[number]>>;
 
 /** How many different candidates much the same holdout has judged; with `trial`, before it first judged that one. */
-export function candidatesJudged(runs: RunEvent[], holdout: Task[], trial?: Trial): number {
+export function candidatesJudged(runs: TestEvent[], holdout: Task[], trial?: Trial): number {
   const current = new Set(holdout.map(fingerprint));
   const sharing = runs.filter(({ tasks }) => {
     const shared = tasks.holdout.filter((task) => current.has(task)).length;

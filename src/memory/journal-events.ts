@@ -58,11 +58,20 @@ const runEvent = z.object({
   private: z.boolean().optional(),
   description: z.string().optional(),
   environment: environment.optional(),
+  /** Why it ran, and the signals that chose that. */
+  intent: z.string().optional(),
+  signals: z.array(z.string()).optional(),
   /** Why it proved no gain. */
   why: z.string().optional(),
   /** Fingerprints of the tasks that the search ran, and of those that judged the candidate. */
   tasks: z.object({ train: z.array(z.string()), val: z.array(z.string()), holdout: z.array(z.string()) }),
 });
+
+/** Two versions were tested with no search. It proposes nothing, but it wears the holdout. */
+const comparisonEvent = runEvent
+  .pick({ format: true, at: true, skill: true, path: true, verdict: true, source: true })
+  .extend(runEvent.pick({ baseline: true, evolved: true, seed: true, evalModel: true, tasks: true }).shape)
+  .extend({ type: z.literal("comparison"), withNoSkill: z.boolean() });
 
 /** A run's change was found in the live skill, in whole or part. */
 const mergeEvent = z.object({
@@ -115,6 +124,7 @@ const importEvent = z.object({
 
 export const journalEvent = z.discriminatedUnion("type", [
   runEvent,
+  comparisonEvent,
   mergeEvent,
   dismissalEvent,
   failureEvent,
@@ -123,6 +133,8 @@ export const journalEvent = z.discriminatedUnion("type", [
 ]);
 
 export type RunEvent = z.infer<typeof runEvent>;
+/** An event that used tasks. */
+export type TestEvent = RunEvent | z.infer<typeof comparisonEvent>;
 export type Findings = z.infer<typeof findings>;
 export type Environment = z.infer<typeof environment>;
 export type ImportEvent = z.infer<typeof importEvent>;

@@ -2,6 +2,7 @@ import { UsageError } from "../core/errors.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import { knownPrices } from "../models/prices.ts";
 import type { Spend } from "./allowance.ts";
+import { estimateWriting } from "./estimate.ts";
 import type { EvolveOptions } from "./options.ts";
 import { type Plan, planEvolve } from "./plan.ts";
 import { track } from "./tracker.ts";
@@ -25,11 +26,7 @@ export async function planDataset(options: EvolveOptions): Promise<DatasetPlan> 
       hint: "To refresh a synthetic or mined dataset, add --eval-source synthetic or --eval-source sessiondb.",
     });
   }
-  if ("splits" in tasks) return { ...plan, writing: { calls: 0, cost: 0 } };
-  const { calls, promptTokens, completionTokens } = tasks.workload;
-  const { writer } = await knownPrices(settings, workspace.cache);
-  const cost = writer && promptTokens * writer.prompt + completionTokens * writer.completion;
-  return { ...plan, writing: { calls, cost } };
+  return { ...plan, writing: estimateWriting(tasks, await knownPrices(settings, workspace.cache)) };
 }
 
 /** Builds the planned tasks under the cap, and stops. Tasks that are ready need no model and no key. */

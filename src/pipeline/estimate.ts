@@ -88,6 +88,18 @@ function total(items: Item[], prices: Prices): Spend & { tokens: number } {
 /** An estimate rests on typical sizes, so a third digit would be made up. */
 const roughly = (amount: number): number => Number(amount.toPrecision(2));
 
+function rounded(totals: ReturnType<typeof total>[], { maxCalls, maxCost }: RunSettings): Estimate {
+  const all = (figure: "calls" | "tokens" | "cost"): number => sum(totals.map((each) => each[figure] ?? 0));
+  const calls = roughly(Math.ceil(all("calls")));
+  const cost = totals.some((each) => each.cost === null) ? null : roughly(all("cost"));
+  return { calls, tokens: roughly(all("tokens")), cost, overCap: calls > maxCalls || (cost ?? 0) > maxCost };
+}
+
+const writingItems = (tasks: TaskPlan): Item[] => ("workload" in tasks ? [{ role: "writer", ...tasks.workload }] : []);
+
+/** The tasks that have yet to be written. */
+export const estimateWriting = (tasks: TaskPlan, prices: Prices): Spend => total(writingItems(tasks), prices);
+
 /** One graded answer, until the run has measured its own. */
 export const estimateAnswer = (skill: Skill, tasks: TaskPlan, settings: RunSettings, prices: Prices): Spend =>
   total(answerItems(skill, shapeOf(tasks), settings, 1), prices);
@@ -99,7 +111,7 @@ export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings
   const holdout = answersIn(designHoldout(Number.POSITIVE_INFINITY, sizes.holdout));
   const skillTokens = estimateTokens(skill.text);
   const items: Item[] = [
-    ...("workload" in tasks ? [{ role: "writer" as const, ...tasks.workload }] : []),
+    ...writingItems(tasks),
     ...answerItems(skill, shapeOf(tasks), settings, search + holdout),
     {
       role: "optimizer",
@@ -108,12 +120,20 @@ export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings
       completionTokens: rounds * (1500 + (settings.optimizer === "gepa" ? skillTokens : 0)),
     },
   ];
-  const sums = total(items, prices);
-  const [calls, tokens, cost] = [roughly(Math.ceil(sums.calls)), roughly(sums.tokens), sums.cost && roughly(sums.cost)];
-  return {
-    calls,
-    tokens,
-    cost,
-    overCap: calls > settings.maxCalls || (cost ?? 0) > settings.maxCost,
-  };
+  return rounded([total(items, prices)], settings);
+}
+
+/** Each side gives `answers` answers, at its own prices. */
+export function estimateComparison(
+  skill: Skill,
+  tasks: TaskPlan,
+  settings: RunSettings,
+  pricesBySide: Prices[],
+  answers: number,
+): Estimate {
+  const answering = answerItems(skill, shapeOf(tasks), settings, answers);
+  const totals = pricesBySide.map((prices, side) =>
+    total([...(side === 0 ? writingItems(tasks) : []), ...answering], prices),
+  );
+  return rounded(totals, settings);
 }

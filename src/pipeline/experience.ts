@@ -8,16 +8,15 @@ import { fingerprint } from "../core/task-fingerprint.ts";
 import { NO_FINDINGS } from "../memory/findings.ts";
 import type { Environment, Findings, JournalEvent, RunEvent } from "../memory/journal-events.ts";
 import { stampAt } from "../memory/journal-format.ts";
-import { modelNames } from "../models/settings.ts";
 import type { RunRecord } from "../reports/run-record.ts";
-import type { Plan } from "./plan.ts";
+import { namesOf, type Plan } from "./plan.ts";
 import { criteriaIn } from "./run-memory.ts";
 
 // A run as the journal keeps it. The journal may be shared, so nothing here quotes a conversation or an answer.
 
 function environmentOf({ skill, settings }: Plan): Environment {
   const { platform, versions } = process;
-  const runner = settings.agent ? "command" : "chat";
+  const runner = settings.runner ? "custom" : settings.agent ? "command" : "chat";
   return { version: manifest.version, platform, node: versions.node, host: skill.host, runner };
 }
 
@@ -83,7 +82,7 @@ export function unfinishedEvent(plan: Plan, error: unknown, interrupted: boolean
     type: "unfinished",
     skill: plan.skill.name,
     path: plan.skill.path,
-    evalModel: modelNames(plan.models).eval,
+    evalModel: namesOf(plan).eval,
     environment: environmentOf(plan),
     why: interrupted ? "it was interrupted" : [kind, excerpt(cause, 200)].filter(Boolean).join(": "),
   };

@@ -6,7 +6,7 @@ import { compareArms } from "../scoring/comparison.ts";
 import type { Attempt, Evaluate, Rollout } from "../scoring/evaluate.ts";
 import { designHoldout, type HoldoutDesign } from "./allowance.ts";
 
-type Arm = Pick<Attempt, "skillText" | "files">;
+type Arm = Pick<Attempt, "skillText" | "files" | "runner">;
 
 export interface HoldoutTest extends Pick<Holdout, "earlierCandidates" | "skillsCompared"> {
   baseline: Arm;

@@ -3,6 +3,7 @@ import type { Emit } from "../core/events.ts";
 import type { ModelSettings } from "../models/settings.ts";
 import { OPTIMIZERS, type OptimizerName } from "../optimizers/registry.ts";
 import { EVAL_SOURCES, type EvalSource } from "../reports/run-record.ts";
+import type { CustomRunner, CustomScorer } from "../scoring/custom.ts";
 import type { SkillSearch } from "../skills/find.ts";
 
 /** What a single run and an audit have in common. Each name is its flag's, in camel case. */
@@ -23,6 +24,8 @@ export interface SharedOptions extends ModelSettings, SkillSearch {
   /** Answer tasks with the user's own agent (`hermes`, `claude`, `codex` or a command), which really runs tools. */
   agent?: string;
   agentTimeout?: number;
+  runner?: CustomRunner;
+  scorer?: CustomScorer;
   signal?: AbortSignal;
   onEvent?: Emit;
 }
@@ -66,6 +69,9 @@ function refuseUnknown(what: string, value: string | undefined, known: readonly 
 export function withDefaults(options: EvolveOptions): RunSettings {
   refuseUnknown("optimizer", options.optimizer, Object.keys(OPTIMIZERS));
   refuseUnknown("source of tasks", options.evalSource, EVAL_SOURCES);
+  if (options.runner && options.agent) {
+    throw new UsageError("Both a runner and an agent are set.", { hint: "Leave out one of the two." });
+  }
   if (NAMED_GOALS.test(options.goal ?? "")) {
     throw new UsageError(`The goal ${options.goal} is not supported: a run measures only the quality of answers.`, {
       hint: 'Leave out --goal, or say in your own words what the answers should do, as in --goal "shorter answers".',

@@ -2,9 +2,9 @@ import { UsageError } from "../core/errors.ts";
 import { digest } from "../core/hash.ts";
 import { type Workspace, workspaceAt } from "../core/workspace.ts";
 import { sizesOf, type TaskPlan } from "../datasets/task-plan.ts";
-import { candidatesJudged, pinnedTasks, runsOf } from "../memory/history.ts";
+import { candidatesJudged, pinnedTasks, runsOf, testsOf } from "../memory/history.ts";
 import { readJournal } from "../memory/journal.ts";
-import type { JournalEvent, RunEvent } from "../memory/journal-events.ts";
+import type { JournalEvent, RunEvent, TestEvent } from "../memory/journal-events.ts";
 import type { Role } from "../models/chat.ts";
 import { knownPrices } from "../models/prices.ts";
 import { LOCAL_MODEL, modelIds, modelNames } from "../models/settings.ts";
@@ -21,6 +21,19 @@ import { planTasks } from "./task-source.ts";
 
 const FEWEST = { train: 2, holdout: 2 };
 
+/** One of the two things that a comparison tests. */
+export interface Side {
+  label: string;
+  /** The skill whose other files it has. */
+  home: Skill;
+  /** Null for no skill. */
+  text: string | null;
+  /** Answers for this side in place of the eval model. */
+  model?: string;
+}
+
+export type Sides = Record<"a" | "b", Side>;
+
 /** What a run will do. Making it needs no key and no network, and costs nothing. */
 export interface Plan {
   skill: Skill;
@@ -31,11 +44,21 @@ export interface Plan {
   journal: JournalEvent[];
   /** The skill's earlier runs, oldest first. */
   history: RunEvent[];
+  /** Those, and its comparisons. */
+  tests: TestEvent[];
+  /** Set when two given versions are compared, and there is no search. */
+  sides?: Sides;
   baselineFaults: Fault[];
   estimate: Estimate;
   /** The smallest true gain that the holdout should detect; null when it is too small to prove any. */
   detectableGain: number | null;
   notices: string[];
+}
+
+/** The models as reports and the journal name them. */
+export function namesOf({ models, settings }: Pick<Plan, "models" | "settings">): Record<Role, string> {
+  const { runner, scorer } = settings;
+  return { ...modelNames(models), ...(runner && { eval: "your runner" }), ...(scorer && { judge: "your scorer" }) };
 }
 
 function findTarget(options: EvolveOptions): Promise<Skill> {
@@ -72,6 +95,7 @@ function warnings(skill: Skill, tasks: TaskPlan, settings: RunSettings): string[
     writingCalls >= settings.maxCalls &&
       `Writing the tasks alone takes about ${writingCalls} calls. Raise --max-calls, or lower --tasks.`,
     judgedCriteria > 0 &&
+      !settings.scorer &&
       modelIds(settings).judge === LOCAL_MODEL &&
       "These tasks need a judge, and the embedded model is too weak to pass the judge's self-test. Use tasks with code checks, or another --judge-model.",
     settings.agent &&
@@ -87,16 +111,16 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
   refuseCredentials(skill);
   await checkCommands(skill, settings);
   const journal = await readJournal(workspace);
-  const history = runsOf(journal, skill);
+  const tests = testsOf(journal, skill);
   // A later seed must not move the tasks that a run left unused, or repeating that run would pay.
-  const splitSeed = history.find(({ source }) => source === "golden")?.seed;
-  const tasks = await planTasks({ skill, workspace, settings, pinned: pinnedTasks(history), splitSeed });
+  const splitSeed = tests.find(({ source }) => source === "golden")?.seed;
+  const tasks = await planTasks({ skill, workspace, settings, pinned: pinnedTasks(tests), splitSeed });
   refuseTooFewTasks(tasks);
 
   const holdout = designHoldout(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout);
   const models = modelIds(settings);
-  const trial = { baseline: digest(skill.text), seed: settings.seed, evalModel: modelNames(models).eval };
-  const comparisons = 1 + ("splits" in tasks ? candidatesJudged(history, tasks.splits.holdout, trial) : 0);
+  const trial = { baseline: digest(skill.text), seed: settings.seed, evalModel: namesOf({ models, settings }).eval };
+  const comparisons = 1 + ("splits" in tasks ? candidatesJudged(tests, tasks.splits.holdout, trial) : 0);
   const gain = detectableGain(holdout.tasks, holdout.repeats * shapeOf(tasks).criteria, comparisons);
   return {
     skill,
@@ -105,7 +129,8 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
     models,
     tasks,
     journal,
-    history,
+    history: runsOf(journal, skill),
+    tests,
     baselineFaults: baselineFaults(skill),
     estimate: estimateRun(skill, tasks, settings, await knownPrices(settings, workspace.cache)),
     detectableGain: gain,
@@ -127,7 +152,7 @@ export function summaryOf(plan: Plan): PlanSummary {
     dry_run: true,
     skill_name: skill.name,
     skill_path: skill.path,
-    optimizer: settings.optimizer,
+    optimizer: plan.sides ? "none" : settings.optimizer,
     models: plan.models,
     tasks: { source: settings.evalSource, path: tasks.path, ready: "splits" in tasks, ...sizesOf(tasks) },
     detectable_gain: plan.detectableGain,

@@ -9,6 +9,7 @@ import { Budget } from "../models/budget.ts";
 import type { Model, Role } from "../models/chat.ts";
 import { LOCAL_MODEL } from "../models/settings.ts";
 import { chatRunner } from "../scoring/chat-runner.ts";
+import { customJudge, customRunner } from "../scoring/custom.ts";
 import { type Evaluate, evaluator } from "../scoring/evaluate.ts";
 import { needsJudge } from "../scoring/grade.ts";
 import { modelJudge } from "../scoring/judge.ts";
@@ -27,15 +28,19 @@ const ANSWER_TOKENS = { hosted: 2048, local: 256 };
 /** A run that has its tasks and is ready to search. */
 export interface Prepared extends RunStart {
   dataset: Dataset;
+  /** What the search and the holdout may spend. */
+  budget: Budget;
   proposer: Model;
   evaluate: Evaluate;
   pacer: Pacer;
 }
 
 /** The models that a plan calls; only those are checked against the catalogue. */
-export function rolesIn({ tasks }: Plan): Role[] {
-  if ("build" in tasks) return ["optimizer", "eval", "judge", "writer"];
-  return tasksIn(tasks.splits).some(needsJudge) ? ["optimizer", "eval", "judge"] : ["optimizer", "eval"];
+export function rolesIn({ tasks, settings: { runner, scorer } }: Plan): Role[] {
+  const toWrite = "build" in tasks;
+  const judged = !scorer && (toWrite || tasksIn(tasks.splits).some(needsJudge));
+  const used: Record<Role, boolean> = { optimizer: true, eval: !runner, judge: judged, writer: toWrite };
+  return (Object.keys(used) as Role[]).filter((role) => used[role]);
 }
 
 export async function obtainTasks({ tasks }: Plan, { models, emit }: Tracker): Promise<Dataset> {
@@ -55,8 +60,9 @@ function withoutTestData({ skill, workspace, tasks: { path } }: Plan): Skill {
   return { ...skill, withheld: [datasets, output, evolution, ...taskFiles] };
 }
 
-async function runnerFor(plan: Plan, model: Model, budget: Budget, signal: AbortSignal): Promise<Runner> {
+export async function runnerFor(plan: Plan, model: Model, budget: Budget, signal: AbortSignal): Promise<Runner> {
   const { settings } = plan;
+  if (settings.runner) return customRunner(settings.runner, budget, { ...settings, signal });
   const skill = withoutTestData(plan);
   const { agent, agentTimeout: timeoutSeconds, maxAnswerTokens: maxTokens } = settings;
   if (agent) {
@@ -90,8 +96,10 @@ export async function prepare(plan: Plan, tracker: Tracker): Promise<Prepared> {
   const budget = new Budget({ cost: settings.maxCost - (cost ?? 0), calls: settings.maxCalls - calls }, tracker.budget);
   const models = tracker.models(budget);
   const runner = await runnerFor(plan, models.eval, budget, tracker.signal);
-  const evaluate = evaluator(runner, modelJudge(models.judge), settings.seed, emit);
+  const { scorer } = settings;
+  const judge = scorer ? await customJudge(scorer, { ...settings, signal: tracker.signal }) : modelJudge(models.judge);
+  const evaluate = evaluator(runner, judge, settings.seed, emit);
   const guess = estimateAnswer(skill, dataset, settings, tracker.connection.prices);
   const pacer = new Pacer({ budget, evaluate, guess, holdoutTasks: dataset.splits.holdout.length });
-  return { ...start, dataset, proposer: models.optimizer, evaluate, pacer };
+  return { ...start, dataset, budget, proposer: models.optimizer, evaluate, pacer };
 }

@@ -1,5 +1,7 @@
 import { relative } from "node:path";
 import type { Splits } from "../core/task.ts";
+import { tasksIn } from "../datasets/splits.ts";
+import { sizesOf } from "../datasets/task-plan.ts";
 import { writeEvolutionLog } from "../memory/evolution-log.ts";
 import { savePrivateFindings } from "../memory/findings.ts";
 import { appendEvent } from "../memory/journal.ts";
@@ -7,14 +9,57 @@ import { type Metrics, metricsOf } from "../reports/metrics.ts";
 import { type RunFiles, writeRunFolder } from "../reports/run-folder.ts";
 import type { RunRecord } from "../reports/run-record.ts";
 import { verdictInWords } from "../reports/verdict.ts";
+import { needsJudge } from "../scoring/grade.ts";
 import { withSlashes } from "../skills/paths.ts";
 import { findingsOf, runEvent } from "./experience.ts";
-import type { Plan } from "./plan.ts";
+import { namesOf, type Plan } from "./plan.ts";
+import type { Prepared } from "./prepare.ts";
+import { isPrivate } from "./task-source.ts";
+import type { Tracker } from "./tracker.ts";
 
 /** A finished run: its `metrics.json`, the verdict in plain words, and where its files are. */
 export interface RunResult extends Metrics, RunFiles {
   summary: string;
 }
+
+type Found =
+  "evolvedText" | "evolvedFiles" | "verdict" | "optimizer" | "search" | "kept" | "rejected" | "faults" | "holdout";
+
+/** The part of a record that says how the run was made, rather than what it found. */
+export function recordBasics(
+  plan: Plan,
+  { dataset, pacer }: Prepared,
+  { budget, notices }: Tracker,
+  startedAt: Date,
+): Omit<RunRecord, Found> {
+  const { skill, settings, baselineFaults } = plan;
+  return {
+    skill,
+    startedAt,
+    seconds: (Date.now() - startedAt.getTime()) / 1000,
+    seed: settings.seed,
+    goal: settings.goal,
+    runner: settings.runner ? "custom" : (settings.agent ?? "chat"),
+    models: namesOf(plan),
+    dataset: {
+      source: settings.evalSource,
+      path: dataset.path,
+      sizes: sizesOf(dataset),
+      private: isPrivate(settings, dataset),
+      judged: tasksIn(dataset.splits).some(needsJudge),
+    },
+    baselineFaults,
+    searchRollouts: pacer.rollouts,
+    usage: { used: budget.used, paid: budget.paid },
+    notices: [...notices],
+  };
+}
+
+export const resultOf = (record: RunRecord, files: RunFiles): RunResult => ({
+  ...metricsOf(record),
+  ...files,
+  summary: verdictInWords(record),
+});
 
 export async function saveRun(plan: Plan, record: RunRecord, key: string, splits: Splits): Promise<RunResult> {
   const { workspace } = plan;
@@ -25,5 +70,5 @@ export async function saveRun(plan: Plan, record: RunRecord, key: string, splits
     runEvent(plan, record, key, withSlashes(relative(workspace.root, files.folder)), splits),
   );
   await writeEvolutionLog(workspace);
-  return { ...metricsOf(record), ...files, summary: verdictInWords(record) };
+  return resultOf(record, files);
 }

@@ -4,12 +4,11 @@ import { rejectedEdits, runsOf } from "../memory/history.ts";
 import type { JournalEvent } from "../memory/journal-events.ts";
 import { lessonsIn } from "../memory/lessons/lesson.ts";
 import { lessonsFor } from "../memory/lessons/relevant.ts";
-import { modelNames } from "../models/settings.ts";
 import type { RejectedEdit } from "../reports/run-record.ts";
 import { describeCriterion } from "../scoring/grade.ts";
 import type { Edit } from "../skills/skill.ts";
 import { MOST_TRAIN_TASKS } from "./allowance.ts";
-import type { Plan } from "./plan.ts";
+import { namesOf, type Plan } from "./plan.ts";
 import { isPrivate } from "./task-source.ts";
 
 /** All that a search takes from the journal. It is plain JSON, since a run saves it at its first start. */
@@ -29,11 +28,9 @@ export function recall(
   splits: Splits,
 ): RunMemory {
   // What was learned from conversations goes only into a run for which the user chose conversations too.
-  const journal = isPrivate(settings, { splits })
-    ? events.map((event) => (event.type === "run" ? withPrivateFindings(event, workspace) : event))
-    : events;
+  const journal = isPrivate(settings, { splits }) ? withPrivateFindings(events, workspace) : events;
   return {
-    rejected: rejectedEdits(runsOf(journal, skill), skill, modelNames(models).eval),
+    rejected: rejectedEdits(runsOf(journal, skill), skill, namesOf({ models, settings }).eval),
     lessons: lessonsFor(lessonsIn(journal), skill, criteriaIn(splits.train.slice(0, MOST_TRAIN_TASKS))),
     insights: [],
   };

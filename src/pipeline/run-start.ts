@@ -4,7 +4,7 @@ import { readCached } from "../core/json.ts";
 import { makePrivateFolder, saveJson } from "../core/storage.ts";
 import type { Splits } from "../core/task.ts";
 import type { Spend } from "./allowance.ts";
-import type { Plan } from "./plan.ts";
+import { namesOf, type Plan } from "./plan.ts";
 import { type RunMemory, recall } from "./run-memory.ts";
 
 export interface RunStart {
@@ -19,7 +19,7 @@ export interface RunStart {
 export async function fixStart(plan: Plan, splits: Splits, datasetSpend: Spend): Promise<RunStart> {
   const { skill, journal, workspace } = plan;
   const { optimizer, iterations, seed, goal, agent, baseUrl, maxAnswerTokens } = plan.settings;
-  const key = digest(skill.name, skill.text, skill.editable, splits, plan.models, {
+  const key = digest(skill.name, skill.text, skill.editable, splits, namesOf(plan), {
     optimizer,
     iterations,
     seed,

@@ -1,25 +1,22 @@
 import { digest, seededOrder } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
-import { tasksIn } from "../datasets/splits.ts";
-import { sizesOf } from "../datasets/task-plan.ts";
 import { candidatesJudged } from "../memory/history.ts";
 import { appendEvent } from "../memory/journal.ts";
-import { LOCAL_MODEL, modelNames } from "../models/settings.ts";
+import { LOCAL_MODEL } from "../models/settings.ts";
 import { OPTIMIZERS } from "../optimizers/registry.ts";
 import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../optimizers/search.ts";
 import { chooseFinalist } from "../optimizers/select.ts";
 import type { RejectedEdit, RunRecord } from "../reports/run-record.ts";
 import { meanScore } from "../scoring/comparison.ts";
 import { versionKey } from "../scoring/evaluate.ts";
-import { needsJudge } from "../scoring/grade.ts";
 import { designHoldout, MOST_TRAIN_TASKS, MOST_VAL_TASKS } from "./allowance.ts";
 import { constraintsFor, gateFaults } from "./candidate-checks.ts";
 import { unfinishedEvent } from "./experience.ts";
 import { runHoldout } from "./holdout.ts";
 import { type Pacer, refuseIfNothingScored } from "./pacer.ts";
-import type { Plan } from "./plan.ts";
+import { namesOf, type Plan } from "./plan.ts";
 import { type Prepared, prepare } from "./prepare.ts";
-import { type RunResult, saveRun } from "./result.ts";
+import { type RunResult, recordBasics, saveRun } from "./result.ts";
 import { isPrivate } from "./task-source.ts";
 import { type RunContext, type Tracker, track } from "./tracker.ts";
 
@@ -84,11 +81,11 @@ async function prove(
   const design = designHoldout(pacer.answersLeft(), tasks.length);
   emit({ type: "stage", stage: "holdout", detail: `comparing on ${design.tasks} unseen tasks` });
   // The whole journal counts here: under another cap, the same start can lead to another candidate.
-  const earlierCandidates = candidatesJudged(plan.history, tasks, {
+  const earlierCandidates = candidatesJudged(plan.tests, tasks, {
     baseline: digest(skill.text),
     evolved: digest(candidate),
     seed: settings.seed,
-    evalModel: modelNames(plan.models).eval,
+    evalModel: namesOf(plan).eval,
   });
   const holdout = await runHoldout({
     baseline: { skillText: skill.text },
@@ -126,29 +123,15 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
     : { verdict: "unchanged", faults: [], holdout: null };
 
   const { dataset, pacer } = prepared;
-  const tasks = tasksIn(dataset.splits);
   const onBaseline = pacer.rollouts.filter(
     ({ attempt }) => versionKey(attempt) === versionKey({ skillText: skill.text }) && attempt.sample === "train/0",
   );
   const record: RunRecord = {
+    ...recordBasics(plan, prepared, tracker, startedAt),
     ...proof,
-    skill,
     evolvedText: winner?.text ?? skill.text,
     evolvedFiles: winner?.files ?? {},
-    startedAt,
-    seconds: (Date.now() - startedAt.getTime()) / 1000,
-    seed: settings.seed,
-    goal: settings.goal,
     optimizer: settings.optimizer,
-    runner: settings.agent ?? "chat",
-    models: modelNames(plan.models),
-    dataset: {
-      source: settings.evalSource,
-      path: dataset.path,
-      sizes: sizesOf(dataset),
-      private: search.privateTasks,
-      judged: tasks.some(needsJudge),
-    },
     search: {
       rounds: found.rounds,
       stopped: found.stopped,
@@ -157,10 +140,6 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
     },
     kept: winner?.kept ?? [],
     rejected: rejectedIn(found, winner),
-    baselineFaults: plan.baselineFaults,
-    searchRollouts: pacer.rollouts,
-    usage: { used: tracker.budget.used, paid: tracker.budget.paid },
-    notices: [...tracker.notices],
   };
   return saveRun(plan, record, prepared.key, dataset.splits);
 }

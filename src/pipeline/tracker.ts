@@ -16,6 +16,7 @@ export interface RunContext {
 export interface Tracker extends RunContext {
   budget: Budget;
   notices: Set<string>;
+  reportSpend(): void;
   /** Models that spend from `budget`, or from a part of it, and report what they spend. */
   models(part?: Budget): Models;
 }
@@ -38,5 +39,12 @@ export function track(
       cost: budget.paid.cost,
       expectedCalls: Math.min(expectedCalls, settings.maxCalls),
     });
-  return { ...context, emit, budget, notices, models: (part = budget) => context.connection.models(part, reportSpend) };
+  return {
+    ...context,
+    emit,
+    budget,
+    notices,
+    reportSpend,
+    models: (part = budget) => context.connection.models(part, reportSpend),
+  };
 }

@@ -46,6 +46,8 @@ export interface RunRecord {
   evolvedText: string;
   /** The skill's other files that changed. */
   evolvedFiles: SkillFiles;
+  /** Set when the two versions were given, so that nothing is proposed: what each is called. */
+  compared?: { a: string; b: string };
   verdict: Verdict;
   startedAt: Date;
   seconds: number;

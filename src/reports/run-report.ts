@@ -91,7 +91,7 @@ function holdoutBlocks(holdout: Holdout): string[] {
       ],
     ),
     bullets([
-      `Each task got ${counted(holdout.repeats, "answer")} from each version. With no skill, the score is ${score(noSkillScore(holdout))}.`,
+      `Each task got ${counted(holdout.repeats, "answer")} from each version.${holdout.arms.noSkill.length > 0 ? ` With no skill, the score is ${score(noSkillScore(holdout))}.` : ""}`,
       `${counted(worseTasks(holdout).length, "task")} got worse, and ${lost.tasks} had no score and left both arms.`,
       earlierCandidates === 0
         ? "These tasks are fresh: they had judged no candidate before."
@@ -117,13 +117,15 @@ function worseBlocks(holdout: Holdout): string[] {
 const faultLine = ({ message, line }: Fault): string => `${line ? `Line ${line}: ` : ""}${message}`;
 
 function facts(record: RunRecord): string {
-  const { dataset, models, search } = record;
+  const { dataset, models, search, compared } = record;
   const { used, paid } = record.usage;
   const calls = unavailableCalls(record);
   return bullets([
-    `Models: ${plain(models.eval)} answered, ${plain(models.optimizer)} proposed, and ${dataset.judged ? plain(models.judge) : "code checks"} graded.`,
+    `Models: ${plain(models.eval)} answered, ${compared ? "" : `${plain(models.optimizer)} proposed, `}and ${dataset.judged ? plain(models.judge) : "code checks"} graded.`,
     `Tasks: ${dataset.source}; ${dataset.sizes.train} train, ${dataset.sizes.val} validation, ${dataset.sizes.holdout} holdout. Runner: ${plain(record.runner)}.`,
-    `Search: ${record.optimizer}, seed ${record.seed}, ${counted(search.rounds, "round")}. It ended because ${search.stopped}.`,
+    compared
+      ? `Seed: ${record.seed}.`
+      : `Search: ${record.optimizer}, seed ${record.seed}, ${counted(search.rounds, "round")}. It ended because ${search.stopped}.`,
     ...(record.goal ? [`Goal: ${plain(record.goal)}`] : []),
     ...(calls.of > 0
       ? [`Tools: ${calls.unavailable} of ${counted(calls.of, "call")} had no recorded result and got "unavailable".`]
@@ -134,7 +136,7 @@ function facts(record: RunRecord): string {
 
 export function runReport(record: RunRecord, patch: string): string {
   const { holdout, kept } = record;
-  const mergeable = patch && !isFailed(record.verdict);
+  const mergeable = patch && !record.compared && !isFailed(record.verdict);
   const rejected = record.rejected.map(({ edit, why }) => [
     plain(excerpt(edit.find, 200)),
     plain(excerpt(edit.replace, 200)),
@@ -142,7 +144,7 @@ export function runReport(record: RunRecord, patch: string): string {
   ]);
   const blocks = [
     `# ${plain(record.skill.name)}: ${record.verdict}`,
-    verdictInWords(record),
+    plain(verdictInWords(record)),
     ...record.faults.map((fault) => fenced(faultLine(fault))),
     ...(mergeable
       ? [

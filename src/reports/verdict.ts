@@ -3,10 +3,13 @@ import type { Holdout, RunRecord } from "./run-record.ts";
 
 const RAISE_CAP = "Raise --max-cost or --max-calls and run it again; what was paid for is kept.";
 
-function measurement({ pairs, baselineScore, candidateScore, interval, confidence }: Holdout): string {
+function measurement(
+  { pairs, baselineScore, candidateScore, interval, confidence }: Holdout,
+  which = " that the search never saw",
+): string {
   if (!interval) return "No holdout task got a score under both versions within the cap.";
   const range = `${percent(confidence)} interval ${signed(interval.low)} to ${signed(interval.high)}`;
-  return `On ${counted(pairs.length, "task")} that the search never saw, the score went from ${score(baselineScore)} to ${score(candidateScore)} (${signed(interval.gain)}, ${range}).`;
+  return `On ${counted(pairs.length, "task")}${which}, the score went from ${score(baselineScore)} to ${score(candidateScore)} (${signed(interval.gain)}, ${range}).`;
 }
 
 function causeOfLosses({ baseline, candidate }: Holdout["arms"]): string {
@@ -16,17 +19,28 @@ function causeOfLosses({ baseline, candidate }: Holdout["arms"]): string {
     : "graded.jsonl gives each cause.";
 }
 
-function whyUnproven({ arms, lost, interval, tasksToProve, cutByCap }: Holdout): string {
+function whyUnproven(
+  { arms, lost, interval, tasksToProve, cutByCap }: Holdout,
+  advice = ", so keep the skill as it is",
+): string {
   if (!interval) return RAISE_CAP;
   if (lost.tooMany)
     return `${counted(lost.tasks, "task")} got no score, ${lost.byCandidate} of them only under the new version, so no gain can be claimed. ${causeOfLosses(arms)}`;
   const more = cutByCap ? ` The cap left holdout tasks out. ${RAISE_CAP}` : "";
-  if (tasksToProve === null) return `They show no gain, so keep the skill as it is.${more}`;
+  if (tasksToProve === null) return `They show no gain${advice}.${more}`;
   return `That could be chance; about ${tasksToProve} holdout tasks would tell.${more}`;
 }
 
+function comparisonInWords({ a, b }: NonNullable<RunRecord["compared"]>, holdout: Holdout): string {
+  const [measured, second] = [measurement(holdout, ""), `B (${b})`];
+  if (holdout.verdict === "improved") return `Improved: ${second} is better than A (${a}). ${measured}`;
+  if (holdout.verdict === "regressed") return `Regressed: ${second} is worse than A (${a}). ${measured}`;
+  return `Unproven: the tasks cannot tell ${second} from A (${a}). ${measured} ${whyUnproven(holdout, "")}`.trim();
+}
+
 /** The verdict and its grounds, in a few plain sentences. */
-export function verdictInWords({ verdict, holdout, search, faults, rejected }: RunRecord): string {
+export function verdictInWords({ verdict, holdout, search, faults, rejected, compared }: RunRecord): string {
+  if (compared && holdout) return comparisonInWords(compared, holdout);
   if (verdict === "invalid") {
     const cause = faults.some(({ rule }) => rule === "gate") ? "failed your gate" : "breaks a constraint";
     return `Invalid: the new version ${cause}. Do not merge it.`;

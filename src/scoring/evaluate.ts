@@ -14,6 +14,8 @@ export interface Attempt {
   files?: SkillFiles;
   task: Task;
   sample: string;
+  /** Answers in place of the run's own. */
+  runner?: Runner;
 }
 
 /** Equal for attempts that run the same version of a skill. */
@@ -36,8 +38,8 @@ export type Evaluate = (attempts: Attempt[]) => Promise<Rollout[]>;
 
 export const isScored = (rollout: Rollout | undefined): rollout is Scored => rollout?.kind === "scored";
 
-export function evaluator(runner: Runner, judge: Judge, seed: number, emit: Emit): Evaluate {
-  async function rollOut({ skillText, files, task, sample: name }: Attempt): Promise<Rollout> {
+export function evaluator(usual: Runner, judge: Judge, seed: number, emit: Emit): Evaluate {
+  async function rollOut({ skillText, files, task, sample: name, runner = usual }: Attempt): Promise<Rollout> {
     const sample = `${seed}/${name}`;
     try {
       const answer = await runner(skillText, task, sample, files);

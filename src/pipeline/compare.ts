@@ -1,0 +1,98 @@
+import { digest } from "../core/hash.ts";
+import { fingerprint } from "../core/task-fingerprint.ts";
+import { candidatesJudged } from "../memory/history.ts";
+import { appendEvent } from "../memory/journal.ts";
+import { stampAt } from "../memory/journal-format.ts";
+import { writeRunFolder } from "../reports/run-folder.ts";
+import type { Holdout, RunRecord } from "../reports/run-record.ts";
+import { compareArms } from "../scoring/comparison.ts";
+import { designHoldout } from "./allowance.ts";
+import { type ComparisonPlan, tasksCompared } from "./compare-plan.ts";
+import { withConnection } from "./evolve.ts";
+import { runHoldout } from "./holdout.ts";
+import { refuseIfNothingScored } from "./pacer.ts";
+import { namesOf } from "./plan.ts";
+import { prepare, rolesIn, runnerFor } from "./prepare.ts";
+import { type RunResult, recordBasics, resultOf } from "./result.ts";
+import { type RunContext, track } from "./tracker.ts";
+
+/** The correction for a worn holdout guards against false wins. It must not help a loss to pass a gate. */
+function withLossesUncorrected(holdout: Holdout): Holdout {
+  const plain = compareArms(holdout.arms.baseline, holdout.arms.candidate);
+  return plain.verdict === "regressed" ? { ...holdout, ...plain, earlierCandidates: 0, skillsCompared: 1 } : holdout;
+}
+
+/** The holdout test by itself, with no search. `versus` is the connection on which another model answers for `b`. */
+export async function compareSides(plan: ComparisonPlan, context: RunContext, versus = context): Promise<RunRecord> {
+  const { skill, settings, sides, workspace } = plan;
+  const startedAt = new Date();
+  const tracker = track(plan, context, plan.estimate.calls);
+  const prepared = await prepare(plan, tracker);
+  const { budget, dataset, evaluate, pacer } = prepared;
+  const planOfB = { ...plan, skill: sides.b.home, models: { ...plan.models, eval: sides.b.model ?? plan.models.eval } };
+  const modelOfB = versus.connection.models(budget, tracker.reportSpend).eval;
+  const runner = await runnerFor(planOfB, modelOfB, budget, tracker.signal);
+
+  const tasks = tasksCompared(plan, dataset.splits);
+  const design = { ...designHoldout(pacer.answersLeft(), tasks.length), noSkill: false };
+  const trial = {
+    baseline: digest(sides.a.text),
+    evolved: digest(sides.b.text),
+    seed: settings.seed,
+    evalModel: namesOf(planOfB).eval,
+  };
+  tracker.emit({ type: "stage", stage: "holdout", detail: `comparing on ${design.tasks} tasks` });
+  const tested = await runHoldout({
+    baseline: { skillText: sides.a.text },
+    candidate: { skillText: sides.b.text, runner },
+    tasks,
+    design,
+    evaluate,
+    earlierCandidates: candidatesJudged(plan.tests, dataset.splits.holdout, trial),
+    skillsCompared: context.skillsCompared ?? 1,
+  });
+  refuseIfNothingScored([...tested.arms.baseline, ...tested.arms.candidate]);
+  const holdout = withLossesUncorrected(tested);
+
+  const judged = new Set(holdout.arms.candidate.map(({ task }) => task));
+  await appendEvent(workspace, {
+    ...stampAt(Date.now()),
+    ...trial,
+    type: "comparison",
+    skill: skill.name,
+    path: skill.path,
+    verdict: holdout.verdict,
+    withNoSkill: [sides.a.text, sides.b.text].includes(null),
+    source: settings.evalSource,
+    tasks: { train: [], val: [], holdout: dataset.splits.holdout.filter((task) => judged.has(task)).map(fingerprint) },
+  });
+  const named = (label: string, model: string): string => (sides.b.model ? `${label} on ${model}` : label);
+  return {
+    ...recordBasics(plan, prepared, tracker, startedAt),
+    skill: { ...skill, text: sides.a.text ?? "" },
+    evolvedText: sides.b.text ?? "",
+    evolvedFiles: {},
+    compared: { a: named(sides.a.label, namesOf(plan).eval), b: named(sides.b.label, trial.evalModel) },
+    verdict: holdout.verdict,
+    holdout,
+    optimizer: "none",
+    search: { rounds: 0, stopped: "there was none", cutByCap: false, trainScore: null },
+    kept: [],
+    rejected: [],
+    faults: [],
+  };
+}
+
+export async function runComparison(plan: ComparisonPlan): Promise<RunResult> {
+  const { settings, workspace } = plan;
+  const versusModel = plan.sides.b.model;
+  const roles = rolesIn(plan).filter((role) => role !== "optimizer");
+  const record = await withConnection(settings, workspace, roles, (context) =>
+    versusModel
+      ? withConnection({ ...settings, evalModel: versusModel }, workspace, ["eval"], (versus) =>
+          compareSides(plan, context, versus),
+        )
+      : compareSides(plan, context),
+  );
+  return resultOf(record, await writeRunFolder(workspace, record));
+}
