@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "../core/errors.ts";
 import { workspaceAt } from "../core/workspace.ts";

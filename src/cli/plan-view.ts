@@ -1,8 +1,10 @@
 import { estimateTokens } from "../core/tokens.ts";
 import { sizesOf } from "../datasets/task-plan.ts";
 import { shapeOf } from "../pipeline/estimate.ts";
+import { statementOf } from "../pipeline/intents/statement.ts";
 import type { Plan } from "../pipeline/plan.ts";
 import { counted, dollars, score } from "../reports/format.ts";
+import { statementLines } from "../reports/intent-words.ts";
 
 const roughDollars = (cost: number): string => (cost > 0 && cost < 0.01 ? "$0.01 or less" : `$${cost.toFixed(2)}`);
 
@@ -14,6 +16,7 @@ export function planLines(plan: Plan): string[] {
   const cap = `${dollars(settings.maxCost)}${estimate.cost === null ? " (if the server reports costs)" : ""} and ${counted(settings.maxCalls, "call")}`;
   return [
     `Skill     ${skill.name} (${skill.path}, about ${counted(estimateTokens(skill.text), "token")})`,
+    ...(sides ? [] : statementLines(statementOf(plan))).map(([label, text]) => `${label.padEnd(10)}${text}`),
     `Tasks     ${settings.evalSource}: ${train} train, ${val} val, ${holdout} holdout, ${"splits" in tasks ? "from" : "to be written to"} ${tasks.path}`,
     ...(plan.detectableGain === null
       ? []

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { OPTIMIZERS } from "../optimizers/registry.ts";
 import { DEFAULTS } from "../pipeline/options.ts";
+import { INTENTS } from "../reports/intent-record.ts";
 import { EVAL_SOURCES } from "../reports/run-record.ts";
 import { repeatable, sessionsFlag } from "./flags.ts";
 
@@ -71,6 +72,7 @@ export const modelFlags = (): Option[] =>
 
 export const optimizerFlags = (): Option[] =>
   grouped("Search and checks:", [
+    new Option("--intent <intent>", "why the run is made (default: what the signals call for)").choices(INTENTS),
     new Option("--optimizer <name>", `the search (default: ${DEFAULTS.optimizer})`).choices(Object.keys(OPTIMIZERS)),
     new Option("--iterations <count>", "the most rounds of proposals").argParser(wholeNumber(1)),
     new Option("--gate-command <command>", "your own check, run on a temporary copy that holds the candidate"),

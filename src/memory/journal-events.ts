@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { INTENTS } from "../reports/intent-record.ts";
 import { EVAL_SOURCES, VERDICTS } from "../reports/run-record.ts";
 import { stamp } from "./journal-stamp.ts";
 
@@ -28,9 +29,13 @@ const environment = z.object({
   runner: z.string(),
 });
 
+/** Why the run was made. */
+const reason = { intent: z.enum(INTENTS).optional(), signals: z.array(z.string()).optional() };
+
 const runEvent = z.object({
   ...stamp,
   type: z.literal("run"),
+  ...reason,
   /** Equal for runs of the same skill, tasks, settings and seed, which repeat one another. */
   key: z.string(),
   skill: z.string(),
@@ -46,6 +51,8 @@ const runEvent = z.object({
   /** `digest` of each file's text. */
   baseline: z.string(),
   evolved: z.string(),
+  /** The other files that it changed, which `evolved` then covers too. */
+  files: z.record(z.string(), z.string()).optional(),
   /** On the holdout; null when it was not run. */
   baselineScore: z.number().nullable(),
   evolvedScore: z.number().nullable(),
@@ -58,9 +65,6 @@ const runEvent = z.object({
   private: z.boolean().optional(),
   description: z.string().optional(),
   environment: environment.optional(),
-  /** Why it ran, and the signals that chose that. */
-  intent: z.string().optional(),
-  signals: z.array(z.string()).optional(),
   /** Why it proved no gain. */
   why: z.string().optional(),
   /** Fingerprints of the tasks that the search ran, and of those that judged the candidate. */
@@ -101,6 +105,7 @@ const failureEvent = z.object({
 const unfinishedEvent = z.object({
   ...stamp,
   type: z.literal("unfinished"),
+  ...reason,
   skill: z.string(),
   path: z.string(),
   evalModel: z.string(),

@@ -27,16 +27,37 @@ async function hunksBetween(baseline: string, evolved: string): Promise<Change[]
   });
 }
 
-/** How many of a run's changes the live text holds. With the run's folder gone, the journal's edits still tell. */
+type Count = { merged: number; proposed: number };
+
+/** How many of a run's changes the live files hold. With the run's folder gone, the journal's edits still tell. */
 export async function mergedChanges(
   run: RunEvent,
   folder: string,
   live: string,
-): Promise<{ merged: number; proposed: number }> {
-  const saved = (name: string): Promise<string | undefined> =>
-    readFile(join(folder, name), "utf8").catch(() => undefined);
+  others: { path: string; text: string }[] = [],
+): Promise<Count> {
+  const saved = (...path: string[]): Promise<string | undefined> =>
+    readFile(join(folder, ...path), "utf8").catch(() => undefined);
+  const inOthers = others.map(async ({ path, text }) => {
+    const [baseline, evolved] = [await saved("files/baseline", path), await saved("files/evolved", path)];
+    const kept = run.kept.filter(({ file }) => file?.endsWith(path));
+    return mergedInto(
+      text,
+      evolved === undefined ? kept : await hunksBetween(baseline ?? "", evolved),
+      baseline,
+      evolved,
+    );
+  });
   const [baseline, evolved] = await Promise.all([saved("baseline.md"), saved("evolved.md")]);
-  const changes = run.kept.length === 0 && baseline && evolved ? await hunksBetween(baseline, evolved) : run.kept;
+  const kept = run.kept.filter(({ file }) => !others.some(({ path }) => file?.endsWith(path)));
+  const changes = kept.length === 0 && baseline && evolved ? await hunksBetween(baseline, evolved) : kept;
+  return [mergedInto(live, changes, baseline, evolved), ...(await Promise.all(inOthers))].reduce((sum, count) => ({
+    merged: sum.merged + count.merged,
+    proposed: sum.proposed + count.proposed,
+  }));
+}
+
+function mergedInto(live: string, changes: Change[], baseline?: string, evolved?: string): Count {
   const [before, after, now] = [baseline && wordingOf(baseline), evolved && wordingOf(evolved), wordingOf(live)];
 
   const isMerged = ({ find, replace }: Change): boolean => {

@@ -17,7 +17,8 @@ import { type Plan, planFor, type Side, type Sides } from "./plan.ts";
 
 const NO_SKILL = "none";
 
-type SearchOnly = "skill" | "file" | "optimizer" | "iterations" | "gateCommand" | "runTests" | "refreshTasks";
+type SearchOnly =
+  "skill" | "file" | "intent" | "optimizer" | "iterations" | "gateCommand" | "runTests" | "refreshTasks";
 
 export interface CompareOptions extends Omit<EvolveOptions, SearchOnly> {
   /** A skill's name, its folder, a file that holds a version of it, or "none". */
@@ -51,7 +52,7 @@ export async function planSides(
   sides: Sides,
   options: Omit<CompareOptions, "a" | "b">,
 ): Promise<ComparisonPlan> {
-  const plan = { ...(await planFor(skill, options)), sides };
+  const plan = { ...(await planFor(skill, { ...options, intent: "optimize" })), sides };
   const { tasks, settings, workspace } = plan;
   const { train, val, holdout } = sizesOf(tasks);
   const pending = holdout + (options.allTasks ? train + val : 0);

@@ -10,6 +10,7 @@ import { designHoldout } from "./allowance.ts";
 import { type ComparisonPlan, tasksCompared } from "./compare-plan.ts";
 import { withConnection } from "./evolve.ts";
 import { runHoldout } from "./holdout.ts";
+import { outcomeOf } from "./intents/outcome.ts";
 import { refuseIfNothingScored } from "./pacer.ts";
 import { namesOf } from "./plan.ts";
 import { prepare, rolesIn, runnerFor } from "./prepare.ts";
@@ -73,7 +74,7 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
     evolvedText: sides.b.text ?? "",
     evolvedFiles: {},
     compared: { a: named(sides.a.label, namesOf(plan).eval), b: named(sides.b.label, trial.evalModel) },
-    verdict: holdout.verdict,
+    ...outcomeOf(plan, { verdict: holdout.verdict, holdout }, null, []),
     holdout,
     optimizer: "none",
     search: { rounds: 0, stopped: "there was none", cutByCap: false, trainScore: null },

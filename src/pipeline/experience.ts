@@ -8,6 +8,7 @@ import { fingerprint } from "../core/task-fingerprint.ts";
 import { NO_FINDINGS } from "../memory/findings.ts";
 import type { Environment, Findings, JournalEvent, RunEvent } from "../memory/journal-events.ts";
 import { stampAt } from "../memory/journal-format.ts";
+import { candidateDigest, proposedFiles } from "../memory/proposed-files.ts";
 import type { RunRecord } from "../reports/run-record.ts";
 import { namesOf, type Plan } from "./plan.ts";
 import { criteriaIn } from "./run-memory.ts";
@@ -28,7 +29,9 @@ export function findingsOf({ kept, rejected, searchRollouts }: RunRecord): Findi
   return { kept: edits, rejected: redactDeep(rejected), criteria: Object.fromEntries(criteria) };
 }
 
-function whyNoGain({ verdict, search, faults, holdout }: RunRecord): string | undefined {
+function whyNoGain({ verdict, search, faults, holdout, intent }: RunRecord): string | undefined {
+  if (intent.ordinary && intent.ordinary.harm !== "none") return "ordinary tasks got worse";
+  if (verdict === "unproven" && !holdout) return "only the gate could check its scripts";
   return {
     improved: undefined,
     unchanged: search.stopped,
@@ -49,6 +52,8 @@ export function runEvent(plan: Plan, record: RunRecord, key: string, folder: str
   return {
     ...stampAt(Date.now()),
     type: "run",
+    intent: plan.intent.name,
+    signals: plan.intent.signals,
     key,
     skill: record.skill.name,
     path: record.skill.path,
@@ -62,7 +67,8 @@ export function runEvent(plan: Plan, record: RunRecord, key: string, folder: str
     environment: environmentOf(plan),
     seed: record.seed,
     baseline: digest(record.skill.text),
-    evolved: digest(record.evolvedText),
+    evolved: candidateDigest(record.evolvedText, record.evolvedFiles),
+    files: proposedFiles(record.skill, record.evolvedFiles),
     baselineScore: record.holdout?.baselineScore ?? null,
     evolvedScore: record.holdout?.candidateScore ?? null,
     trainScore: record.search.trainScore,
@@ -80,6 +86,8 @@ export function unfinishedEvent(plan: Plan, error: unknown, interrupted: boolean
   return {
     ...stampAt(Date.now()),
     type: "unfinished",
+    intent: plan.intent.name,
+    signals: plan.intent.signals,
     skill: plan.skill.name,
     path: plan.skill.path,
     evalModel: namesOf(plan).eval,

@@ -2,6 +2,7 @@ import { UsageError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { ModelSettings } from "../models/settings.ts";
 import { OPTIMIZERS, type OptimizerName } from "../optimizers/registry.ts";
+import { INTENTS, type IntentName } from "../reports/intent-record.ts";
 import { EVAL_SOURCES, type EvalSource } from "../reports/run-record.ts";
 import type { CustomRunner, CustomScorer } from "../scoring/custom.ts";
 import type { SkillSearch } from "../skills/find.ts";
@@ -13,6 +14,8 @@ export interface SharedOptions extends ModelSettings, SkillSearch {
   sessions?: string[];
   /** How many tasks a new synthetic or mined dataset gets. */
   tasks?: number;
+  /** Overrides the intent that the signals would choose. */
+  intent?: IntentName;
   optimizer?: OptimizerName;
   iterations?: number;
   seed?: number;
@@ -68,6 +71,7 @@ function refuseUnknown(what: string, value: string | undefined, known: readonly 
 
 export function withDefaults(options: EvolveOptions): RunSettings {
   refuseUnknown("optimizer", options.optimizer, Object.keys(OPTIMIZERS));
+  refuseUnknown("intent", options.intent, INTENTS);
   refuseUnknown("source of tasks", options.evalSource, EVAL_SOURCES);
   if (options.runner && options.agent) {
     throw new UsageError("Both a runner and an agent are set.", { hint: "Leave out one of the two." });

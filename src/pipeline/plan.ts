@@ -8,6 +8,7 @@ import type { JournalEvent, RunEvent, TestEvent } from "../memory/journal-events
 import type { Role } from "../models/chat.ts";
 import { knownPrices } from "../models/prices.ts";
 import { LOCAL_MODEL, modelIds, modelNames } from "../models/settings.ts";
+import type { Reason } from "../reports/intent-record.ts";
 import type { PlanSummary } from "../reports/plan-summary.ts";
 import { detectableGain, fewestTasksToProve } from "../scoring/statistics.ts";
 import { baselineFaults, refuseCredentials } from "../skills/constraints.ts";
@@ -16,7 +17,10 @@ import { loadPromptFile } from "../skills/load.ts";
 import type { Fault, Skill } from "../skills/skill.ts";
 import { designHoldout } from "./allowance.ts";
 import { type Estimate, estimateRun, shapeOf } from "./estimate.ts";
-import { type EvolveOptions, type RunSettings, withDefaults } from "./options.ts";
+import { type Intent, planIntent } from "./intents/intent.ts";
+import { statementOf } from "./intents/statement.ts";
+import type { EvolveOptions, RunSettings } from "./options.ts";
+import { openFolder, scriptNotices } from "./skill-folder.ts";
 import { planTasks } from "./task-source.ts";
 
 const FEWEST = { train: 2, holdout: 2 };
@@ -39,6 +43,7 @@ export interface Plan {
   skill: Skill;
   workspace: Workspace;
   settings: RunSettings;
+  intent: Intent;
   models: Record<Role, string>;
   tasks: TaskPlan;
   journal: JournalEvent[];
@@ -105,17 +110,19 @@ function warnings(skill: Skill, tasks: TaskPlan, settings: RunSettings): string[
   ].flatMap((warning) => warning || []);
 }
 
-export async function planFor(skill: Skill, options: EvolveOptions): Promise<Plan> {
-  const settings = withDefaults(options);
-  const workspace = workspaceAt(settings.workspace);
+export async function planFor(skill: Skill, options: EvolveOptions, reason?: Reason): Promise<Plan> {
+  const workspace = workspaceAt(options.workspace);
+  const journal = await readJournal(workspace);
+  const { intent, settings, notices } = await planIntent({ skill, options, workspace, journal }, reason);
   refuseCredentials(skill);
   await checkCommands(skill, settings);
-  const journal = await readJournal(workspace);
   const tests = testsOf(journal, skill);
   // A later seed must not move the tasks that a run left unused, or repeating that run would pay.
   const splitSeed = tests.find(({ source }) => source === "golden")?.seed;
   const tasks = await planTasks({ skill, workspace, settings, pinned: pinnedTasks(tests), splitSeed });
   refuseTooFewTasks(tasks);
+  const scope = { skill, workspace, settings, intent, tasks };
+  const opened = await openFolder(scope);
 
   const holdout = designHoldout(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout);
   const models = modelIds(settings);
@@ -123,9 +130,10 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
   const comparisons = 1 + ("splits" in tasks ? candidatesJudged(tests, tasks.splits.holdout, trial) : 0);
   const gain = detectableGain(holdout.tasks, holdout.repeats * shapeOf(tasks).criteria, comparisons);
   return {
-    skill,
+    skill: opened,
     workspace,
     settings,
+    intent,
     models,
     tasks,
     journal,
@@ -135,7 +143,9 @@ export async function planFor(skill: Skill, options: EvolveOptions): Promise<Pla
     estimate: estimateRun(skill, tasks, settings, await knownPrices(settings, workspace.cache)),
     detectableGain: gain,
     notices: [
+      ...notices,
       ...tasks.notices,
+      ...scriptNotices({ ...scope, skill: opened }),
       ...(gain === null ? [tooFewToProve(holdout.tasks, comparisons)] : []),
       ...warnings(skill, tasks, settings),
     ],
@@ -152,6 +162,7 @@ export function summaryOf(plan: Plan): PlanSummary {
     dry_run: true,
     skill_name: skill.name,
     skill_path: skill.path,
+    intent: plan.sides ? null : statementOf(plan),
     optimizer: plan.sides ? "none" : settings.optimizer,
     models: plan.models,
     tasks: { source: settings.evalSource, path: tasks.path, ready: "splits" in tasks, ...sizesOf(tasks) },

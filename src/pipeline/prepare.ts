@@ -1,10 +1,6 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
 import { languageOf } from "../core/language.ts";
-import { SPLIT_NAMES } from "../core/task.ts";
-import { workspaceAt } from "../core/workspace.ts";
 import type { Dataset } from "../datasets/dataset.ts";
 import { tasksIn } from "../datasets/splits.ts";
-import { splitFile } from "../datasets/task-files.ts";
 import { Budget } from "../models/budget.ts";
 import type { Model, Role } from "../models/chat.ts";
 import { LOCAL_MODEL } from "../models/settings.ts";
@@ -15,11 +11,11 @@ import { needsJudge } from "../scoring/grade.ts";
 import { modelJudge } from "../scoring/judge.ts";
 import { testJudge } from "../scoring/judge-test.ts";
 import type { Runner } from "../scoring/runner.ts";
-import type { Skill } from "../skills/skill.ts";
 import { estimateAnswer } from "./estimate.ts";
 import { Pacer } from "./pacer.ts";
 import { type Plan, refuseTooFewTasks } from "./plan.ts";
 import { fixStart, type RunStart } from "./run-start.ts";
+import { withoutTestData } from "./skill-folder.ts";
 import type { Tracker } from "./tracker.ts";
 
 /** The embedded model writes slowly and can loop, so its answers get less room. */
@@ -50,14 +46,6 @@ export async function obtainTasks({ tasks }: Plan, { models, emit }: Tracker): P
   for (const message of dataset.notices) emit({ type: "notice", message });
   refuseTooFewTasks(dataset);
   return dataset;
-}
-
-/** Someone who works in the skill's folder keeps tasks and past runs there, and both give the answers away. */
-function withoutTestData({ skill, workspace, tasks: { path } }: Plan): Skill {
-  const { datasets, output, evolution } = workspaceAt(realpathSync(workspace.root));
-  const files = statSync(path).isDirectory() ? SPLIT_NAMES.map((name) => splitFile(path, name)) : [path];
-  const taskFiles = files.filter((file) => existsSync(file)).map((file) => realpathSync(file));
-  return { ...skill, withheld: [datasets, output, evolution, ...taskFiles] };
 }
 
 export async function runnerFor(plan: Plan, model: Model, budget: Budget, signal: AbortSignal): Promise<Runner> {

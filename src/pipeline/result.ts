@@ -23,7 +23,16 @@ export interface RunResult extends Metrics, RunFiles {
 }
 
 type Found =
-  "evolvedText" | "evolvedFiles" | "verdict" | "optimizer" | "search" | "kept" | "rejected" | "faults" | "holdout";
+  | "evolvedText"
+  | "evolvedFiles"
+  | "verdict"
+  | "intent"
+  | "optimizer"
+  | "search"
+  | "kept"
+  | "rejected"
+  | "faults"
+  | "holdout";
 
 /** The part of a record that says how the run was made, rather than what it found. */
 export function recordBasics(

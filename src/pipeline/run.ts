@@ -2,6 +2,7 @@ import { digest, seededOrder } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
 import { candidatesJudged } from "../memory/history.ts";
 import { appendEvent } from "../memory/journal.ts";
+import { candidateDigest } from "../memory/proposed-files.ts";
 import { LOCAL_MODEL } from "../models/settings.ts";
 import { OPTIMIZERS } from "../optimizers/registry.ts";
 import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../optimizers/search.ts";
@@ -13,10 +14,14 @@ import { designHoldout, MOST_TRAIN_TASKS, MOST_VAL_TASKS } from "./allowance.ts"
 import { constraintsFor, gateFaults } from "./candidate-checks.ts";
 import { unfinishedEvent } from "./experience.ts";
 import { runHoldout } from "./holdout.ts";
+import { fixIntent } from "./intents/intent.ts";
+import { outcomeOf } from "./intents/outcome.ts";
+import { searchWith } from "./intents/search.ts";
 import { type Pacer, refuseIfNothingScored } from "./pacer.ts";
 import { namesOf, type Plan } from "./plan.ts";
 import { type Prepared, prepare } from "./prepare.ts";
 import { type RunResult, recordBasics, saveRun } from "./result.ts";
+import { isBeyondScores, repairAgainstGate, withRepair, withScoredFiles } from "./skill-folder.ts";
 import { isPrivate } from "./task-source.ts";
 import { type RunContext, type Tracker, track } from "./tracker.ts";
 
@@ -72,9 +77,11 @@ async function prove(
   const faults = search.faultsOf(candidate, files);
   if (faults.length === 0 && (settings.gateCommand || settings.runTests)) {
     emit({ type: "stage", stage: "gate", detail: "running your check on a copy" });
-    faults.push(...(await gateFaults(skill, candidate, settings, signal)));
+    faults.push(...(await gateFaults(skill, { text: candidate, files }, settings, signal)));
   }
   if (faults.length > 0) return { verdict: "invalid", faults, holdout: null };
+  if (isBeyondScores(skill, { text: candidate, files }, settings))
+    return { verdict: "unproven", faults, holdout: null };
 
   const { dataset, evaluate, pacer } = prepared;
   const tasks = dataset.splits.holdout;
@@ -83,7 +90,7 @@ async function prove(
   // The whole journal counts here: under another cap, the same start can lead to another candidate.
   const earlierCandidates = candidatesJudged(plan.tests, tasks, {
     baseline: digest(skill.text),
-    evolved: digest(candidate),
+    evolved: candidateDigest(candidate, files),
     seed: settings.seed,
     evalModel: namesOf(plan).eval,
   });
@@ -111,13 +118,17 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
   const { skill, settings } = plan;
   const startedAt = new Date();
   const tracker = track(plan, context, plan.estimate.calls);
+  await fixIntent(plan);
   const prepared = await prepare(plan, tracker);
 
-  const search = searchFor(plan, prepared, tracker);
+  const whole = searchFor(plan, prepared, tracker);
+  const scriptRepair = await repairAgainstGate(whole, settings, tracker.signal);
+  const search = withScoredFiles(whole, plan, scriptRepair);
   tracker.emit({ type: "stage", stage: "search", detail: "running the skill as it is" });
   const optimize = await OPTIMIZERS[settings.optimizer]();
-  const found = await optimize(search);
-  const winner = await chooseFinalist({ ...search, ...spending(prepared.pacer, 0) }, found.finalists);
+  const found = await searchWith(plan.intent, search, optimize);
+  const chosen = await chooseFinalist({ ...search, ...spending(prepared.pacer, 0) }, found.finalists);
+  const winner = withRepair(skill, chosen, scriptRepair);
   const proof: Proof = winner
     ? await prove(plan, prepared, tracker, search, winner)
     : { verdict: "unchanged", faults: [], holdout: null };
@@ -129,8 +140,15 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
   const record: RunRecord = {
     ...recordBasics(plan, prepared, tracker, startedAt),
     ...proof,
+    ...outcomeOf(
+      plan,
+      proof,
+      found.reproduction,
+      onBaseline.map(({ rollout }) => rollout),
+    ),
     evolvedText: winner?.text ?? skill.text,
     evolvedFiles: winner?.files ?? {},
+    scriptRepair,
     optimizer: settings.optimizer,
     search: {
       rounds: found.rounds,

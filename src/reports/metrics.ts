@@ -1,6 +1,7 @@
 import type { Comparison } from "../scoring/comparison.ts";
 import { timestamp } from "./format.ts";
 import { noSkillScore, realAndSynthetic, unavailableCalls, worseTasks } from "./holdout-figures.ts";
+import type { IntentRecord } from "./intent-record.ts";
 import type { EvalSource, RunRecord, Verdict } from "./run-record.ts";
 
 interface Figures {
@@ -15,6 +16,8 @@ interface Figures {
 export interface Metrics extends Figures {
   format: 1;
   verdict: Verdict;
+  /** Null for a comparison. */
+  intent: IntentRecord | null;
   skill_name: string;
   timestamp: string;
   iterations: number;
@@ -34,6 +37,8 @@ export interface Metrics extends Figures {
   unavailable_tool_calls: number;
   baseline_size: number;
   evolved_size: number;
+  /** The files besides the main one that changed. */
+  changed_files: string[];
   train_examples: number;
   val_examples: number;
   holdout_examples: number;
@@ -63,6 +68,7 @@ export function metricsOf(record: RunRecord): Metrics {
   return {
     format: 1,
     verdict: record.verdict,
+    intent: record.compared ? null : record.intent,
     skill_name: record.skill.name,
     timestamp: timestamp(record.startedAt),
     iterations: record.search.rounds,
@@ -83,6 +89,7 @@ export function metricsOf(record: RunRecord): Metrics {
     unavailable_tool_calls: unavailableCalls(record).unavailable,
     baseline_size: [...record.skill.text].length,
     evolved_size: [...record.evolvedText].length,
+    changed_files: Object.keys(record.evolvedFiles).sort(),
     train_examples: dataset.sizes.train,
     val_examples: dataset.sizes.val,
     holdout_examples: dataset.sizes.holdout,

@@ -1,6 +1,7 @@
 import type { SplitName } from "../core/task.ts";
 import type { Role } from "../models/chat.ts";
 import type { Fault } from "../skills/skill.ts";
+import type { IntentStatement } from "./intent-record.ts";
 import type { EvalSource } from "./run-record.ts";
 
 /** What a dry run returns: the plan that a real run would carry out. */
@@ -8,6 +9,8 @@ export interface PlanSummary {
   dry_run: true;
   skill_name: string;
   skill_path: string;
+  /** Null for a comparison. */
+  intent: IntentStatement | null;
   optimizer: string;
   models: Record<Role, string>;
   /** `ready` is false while a model has yet to write them. */

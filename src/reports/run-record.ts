@@ -4,6 +4,8 @@ import type { Comparison } from "../scoring/comparison.ts";
 import type { Attempt, Rollout, Scored } from "../scoring/evaluate.ts";
 import type { Tally } from "../scoring/tally.ts";
 import type { Edit, Fault, Skill, SkillFiles } from "../skills/skill.ts";
+import type { ScriptRepair } from "./changed-files.ts";
+import type { IntentRecord } from "./intent-record.ts";
 
 export const VERDICTS = ["improved", "unproven", "unchanged", "regressed", "invalid"] as const;
 export type Verdict = (typeof VERDICTS)[number];
@@ -46,9 +48,11 @@ export interface RunRecord {
   evolvedText: string;
   /** The skill's other files that changed. */
   evolvedFiles: SkillFiles;
+  scriptRepair?: ScriptRepair;
   /** Set when the two versions were given, so that nothing is proposed: what each is called. */
   compared?: { a: string; b: string };
   verdict: Verdict;
+  intent: IntentRecord;
   startedAt: Date;
   seconds: number;
   seed: number;

@@ -3,9 +3,11 @@ import type { Comparison } from "../scoring/comparison.ts";
 import { isScored, type Rollout, type Scored } from "../scoring/evaluate.ts";
 import type { Tally } from "../scoring/tally.ts";
 import type { Edit, Fault } from "../skills/skill.ts";
+import { changedCode, howToAdopt } from "./changed-files.ts";
 import { finalExample, statementsOf } from "./edit-evidence.ts";
 import { counted, dollars, elapsed, percent, score, signed } from "./format.ts";
 import { noSkillScore, realAndSynthetic, sharedCriteria, unavailableCalls, worseTasks } from "./holdout-figures.ts";
+import { intentLines } from "./intent-words.ts";
 import { bullets, fenced, plain, section, table } from "./markdown.ts";
 import { type Holdout, isFailed, type KeptEdit, type RunRecord } from "./run-record.ts";
 import { verdictInWords } from "./verdict.ts";
@@ -42,7 +44,7 @@ function keptEdit(record: RunRecord, { edit, evidence }: KeptEdit, index: number
   const statements = statementsOf(record, evidence.criteria).map((statement) => plain(excerpt(statement, 200)));
   const unnamed = statements.length - CRITERIA_SHOWN;
   return [
-    `### Edit ${index + 1}`,
+    `### Edit ${index + 1}${edit.file ? `, in ${plain(edit.file)}` : ""}`,
     asDiff(edit),
     edit.reason.trim() && `Reason: ${plain(edit.reason)}`,
     `Evidence: on training tasks, these criteria were met ${share(evidence.without)} times without it, and ${share(evidence.with)} with it:`,
@@ -97,7 +99,9 @@ function holdoutBlocks(holdout: Holdout): string[] {
         ? "These tasks are fresh: they had judged no candidate before."
         : `These tasks had judged ${counted(earlierCandidates, "candidate")} before, so the threshold is corrected for that count.`,
       ...(skillsCompared > 1
-        ? [`The threshold is also corrected for the ${skillsCompared} skills of this audit.`]
+        ? [
+            `The threshold is also corrected for the audit's other runs: this one has 1/${skillsCompared} of its error rate.`,
+          ]
         : []),
     ]),
     criteria.length > 0 ? table(["Criterion", "Met before", "Met after"], criteria) : "",
@@ -145,16 +149,16 @@ export function runReport(record: RunRecord, patch: string): string {
   const blocks = [
     `# ${plain(record.skill.name)}: ${record.verdict}`,
     plain(verdictInWords(record)),
+    ...changedCode(record),
     ...record.faults.map((fault) => fenced(faultLine(fault))),
-    ...(mergeable
-      ? [
-          "Your skill has not been touched. To adopt the change, copy evolved.md over it, or `git apply` diff.patch at the root of its repository (in its folder, if it has none).",
-        ]
-      : []),
+    ...(mergeable ? [howToAdopt(record)] : []),
     ...section(
       "## What changed",
       kept.length > 0 ? kept.flatMap((each, index) => keptEdit(record, each, index)) : rewrite(record, patch),
     ),
+    ...section("## Intent", [
+      bullets((record.compared ? [] : intentLines(record)).map(([label, text]) => `${label}: ${plain(text)}`)),
+    ]),
     ...section("## The holdout", holdout ? holdoutBlocks(holdout) : []),
     ...section("## Tasks that got worse", holdout ? worseBlocks(holdout) : []),
     ...section("## Rejected proposals", rejected.length > 0 ? [table(["Old text", "New text", "Why"], rejected)] : []),

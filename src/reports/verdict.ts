@@ -1,4 +1,6 @@
+import { ONLY_THE_GATE_TELLS } from "./changed-files.ts";
 import { counted, percent, score, signed } from "./format.ts";
+import { intentVerdict } from "./intent-words.ts";
 import type { Holdout, RunRecord } from "./run-record.ts";
 
 const RAISE_CAP = "Raise --max-cost or --max-calls and run it again; what was paid for is kept.";
@@ -39,8 +41,12 @@ function comparisonInWords({ a, b }: NonNullable<RunRecord["compared"]>, holdout
 }
 
 /** The verdict and its grounds, in a few plain sentences. */
-export function verdictInWords({ verdict, holdout, search, faults, rejected, compared }: RunRecord): string {
+export function verdictInWords(record: RunRecord): string {
+  const { verdict, holdout, search, faults, rejected, compared } = record;
   if (compared && holdout) return comparisonInWords(compared, holdout);
+  if (verdict === "unproven" && !holdout) return ONLY_THE_GATE_TELLS;
+  const decided = record.scriptRepair && !holdout ? undefined : intentVerdict(record);
+  if (decided) return decided;
   if (verdict === "invalid") {
     const cause = faults.some(({ rule }) => rule === "gate") ? "failed your gate" : "breaks a constraint";
     return `Invalid: the new version ${cause}. Do not merge it.`;
