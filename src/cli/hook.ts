@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { Command } from "commander";
+import { messageOf, UsageError } from "../core/errors.ts";
+import { amountOf, isFields, parseJson, readCached } from "../core/json.ts";
+import { workspaceAt } from "../core/workspace.ts";
+import type { HookOptions } from "../pipeline/everyday/hook.ts";
+import { workspaceFlag } from "./flags.ts";
+import { printNote } from "./terminal.ts";
+
+const WAIT_MS = 2000;
+const LARGEST_PAYLOAD = 64_000_000;
+const BETWEEN_SCANS_MS = 600_000;
+
+/** What came in time: a caller that leaves the pipe open must not hold up its own turn. */
+async function readPayload(): Promise<unknown> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const timer = setTimeout(() => process.stdin.destroy(), WAIT_MS);
+  process.stdin.on("data", (chunk: Buffer) => {
+    size += chunk.length;
+    if (size > LARGEST_PAYLOAD) process.stdin.destroy();
+    else chunks.push(chunk);
+  });
+  await new Promise((done) => process.stdin.on("end", done).on("close", done).on("error", done));
+  clearTimeout(timer);
+  return parseJson(new TextDecoder().decode(Buffer.concat(chunks)));
+}
+
+/** A dry run, so it never pays. The workspace is named only if the user named it, since that makes its config trusted. */
+async function startScan(named: string | undefined): Promise<void> {
+  const workspace = workspaceAt(named);
+  const path = join(workspace.cache, "last-scan.json");
+  if (Date.now() - (amountOf(readCached(path).at) ?? 0) < BETWEEN_SCANS_MS) return;
+  const { saveToCache } = await import("../memory/everyday/tally-index.ts");
+  await saveToCache(workspace, path, JSON.stringify({ at: Date.now() }));
+  const { spawn } = await import("node:child_process");
+  const args = [process.argv[1] ?? "", "--audit-all", "--dry-run", ...(named ? ["--workspace", named] : [])];
+  spawn(process.execPath, args, { detached: true, stdio: "ignore", windowsHide: true })
+    .on("error", (error) => printNote(`The scan did not start: ${messageOf(error)}`))
+    .unref();
+}
+
+/** Hosts add a hook's standard output to the conversation, so it prints nothing there. */
+async function hookAction(flags: HookOptions & { scan?: boolean }): Promise<void> {
+  const [payload, { captureCorrection }] = await Promise.all([readPayload(), import("../pipeline/everyday/hook.ts")]);
+  if (!isFields(payload)) {
+    throw new UsageError("The hook got no JSON object on its standard input.", {
+      hint: "An agent runs this command on each prompt. By hand, use evolve-skill record NAME correction.",
+    });
+  }
+  const captured = await captureCorrection(payload, flags);
+  if (flags.scan && captured.some(({ urgent }) => urgent)) await startScan(flags.workspace);
+}
+
+export function hookCommand(): Command {
+  return new Command("hook")
+    .description("keep a correction the moment it is typed; an agent's prompt hook runs this")
+    .option("--skill <name>", "what corrections are about (default: the skill behind the last answer)")
+    .option("--scan", "after a high-priority correction, start a free audit in the background")
+    .addOption(workspaceFlag())
+    .action(hookAction);
+}
