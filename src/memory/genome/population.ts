@@ -20,7 +20,7 @@ export interface Member {
   merit: Merit;
 }
 
-/** Plain JSON, derived from the journal's events for one name. */
+/** Plain JSON, derived from the journal's events for one skill or kind of task. */
 export interface Population {
   generation: number;
   /** The last generation's champion comes first. */
@@ -115,8 +115,8 @@ export function breed(population: Population, seed: number | string): Generation
 }
 
 /** The generation to append to the journal, once there are enough new outcomes. */
-export function dueGeneration(population: Population, name: string): Generation | undefined {
-  return population.outcomes >= OUTCOMES_A_GENERATION ? breed(population, name) : undefined;
+export function dueGeneration(population: Population, subject: string): Generation | undefined {
+  return population.outcomes >= OUTCOMES_A_GENERATION ? breed(population, subject) : undefined;
 }
 
 /** The genome to use next. It changes only when the population does, so offering it writes nothing. */
