@@ -12,7 +12,7 @@ const KEEP_CHUNKS_MILLISECONDS = 3_600_000;
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const { outputFiles, metafile } = await build({
   entryPoints: {
-    cli: "src/cli/main.ts",
+    cli: "src/cli/start.ts",
     index: "src/index.ts",
     "chunks/summary-worker": "src/sessions/summary-worker.ts",
   },

@@ -34,7 +34,7 @@ export function settingsIn(mapping: unknown, known: string[], where: string): Se
 }
 
 /** Every value is read as text, so that it means here just what it means after a flag. */
-export async function readSettings(path: string, known: string[]): Promise<Settings> {
+export async function readMapping(path: string): Promise<unknown> {
   const text = await readTextFile(path, { maxBytes: 100_000 });
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), { schema: "failsafe" });
   const [problem] = [...document.errors, ...document.warnings];
@@ -44,7 +44,7 @@ export async function readSettings(path: string, known: string[]): Promise<Setti
     });
   }
   try {
-    return settingsIn(document.toJS({ mapAsMap: true }) || new Map(), known, path);
+    return document.toJS({ mapAsMap: true }) || new Map();
   } catch (cause) {
     if (!(cause instanceof ReferenceError)) throw cause;
     throw new UsageError(`${path} is not valid YAML: ${cause.message}`, { hint: "Quote a value that starts with *." });

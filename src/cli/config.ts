@@ -5,8 +5,9 @@ import { UsageError } from "../core/errors.ts";
 import { THRESHOLDS, type Thresholds } from "../health/thresholds.ts";
 import { expandPath } from "../skills/paths.ts";
 import { SINGLE_RUN_FLAGS } from "./audit-flags.ts";
-import { readSettings, settingsIn } from "./config-file.ts";
+import { readMapping, settingsIn } from "./config-file.ts";
 import { repeatable, takesPath } from "./flags.ts";
+import { QUICK_COMMANDS } from "./quick-commands.ts";
 import { wholeNumber } from "./run-flags.ts";
 
 const NOT_SETTINGS = ["workspace", "version", "dismiss", "export", "import"];
@@ -68,6 +69,13 @@ function thresholdsFrom(mapping: unknown, where: string): Partial<Thresholds> {
   return Object.fromEntries(entries);
 }
 
+/** The one setting that `record` takes. */
+export async function thresholdsIn(path: string): Promise<Partial<Thresholds>> {
+  const mapping = await readMapping(path);
+  const [, raw] = [...(mapping instanceof Map ? mapping : [])].find(([key]) => /^thresholds$/i.test(key)) ?? [];
+  return raw ? thresholdsFrom(raw, `${path}, under thresholds`) : {};
+}
+
 function refuseGuarded(path: string, name: string): never {
   throw new UsageError(`${path} sets "${name}", which can run a command or send your data elsewhere.`, {
     hint: "Read the file. If you trust it, name its folder: pass --workspace . or set EVOLVE_SKILL_WORKSPACE.",
@@ -76,9 +84,10 @@ function refuseGuarded(path: string, name: string): never {
 
 /** Fills in, from the workspace's config file, each of the command's settings that no flag gave. */
 export async function applyConfig(path: string, program: Command, command: Command, trusted: boolean): Promise<void> {
-  const everyOption = [program, ...program.commands].flatMap(({ options }) => options);
+  const configurable = [program, ...program.commands].filter((each) => !QUICK_COMMANDS.has(each.name()));
+  const everyOption = configurable.flatMap(({ options }) => options);
   const known = [...new Set(everyOption.map((option) => option.name()))].filter((name) => !NOT_SETTINGS.includes(name));
-  const settings = await readSettings(path, [...known, "thresholds"]);
+  const settings = settingsIn(await readMapping(path), [...known, "thresholds"], path);
 
   const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === "cli");
   const overridden = given.flatMap((option) => [option.name(), ...(OVERRIDES[option.name()] ?? [])]);

@@ -1,21 +1,19 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "../core/errors.ts";
-import { workspaceAt } from "../core/workspace.ts";
 import { auditAllFlag, auditFlags } from "./audit-flags.ts";
 import { compareCommand } from "./compare.ts";
+import { configPath } from "./config-path.ts";
 import { datasetCommand } from "./dataset.ts";
 import { reportFailure } from "./exit.ts";
 import { dryRunFlag, jsonFlag, workspaceFlag } from "./flags.ts";
 import { lessonsCommand } from "./lessons.ts";
 import type { Flags } from "./options.ts";
+import { QUICK_COMMANDS } from "./quick-commands.ts";
 import { modelFlags, optimizerFlags, runnerFlags, targetFlags, taskFlags } from "./run-flags.ts";
 import { scheduleCommand } from "./schedule.ts";
 import { sessionsCommand } from "./sessions.ts";
 import { statusCommand } from "./status.ts";
-import { ignoreClosedPipes } from "./terminal.ts";
 
 const EXAMPLES = `
 Examples:
@@ -29,11 +27,9 @@ Any flag can also be set in the workspace's evolve-skill.yaml, as "max-cost: 1".
 Exit codes: 0 finished, 1 the provider or the program failed, 2 bad flags or input,
 3 evolved_FAILED.md was written, 130 interrupted.`;
 
-const CONFIG_NAMES = ["evolve-skill.yaml", "evolve-skill.yml"];
-
 async function loadConfig(program: Command, command: Command): Promise<void> {
   const named: string | undefined = command.getOptionValue("workspace") ?? process.env.EVOLVE_SKILL_WORKSPACE;
-  const path = CONFIG_NAMES.map((name) => join(workspaceAt(named).root, name)).find((each) => existsSync(each));
+  const path = configPath(named);
   if (path) await (await import("./config.ts")).applyConfig(path, program, command, Boolean(named));
 }
 
@@ -83,13 +79,13 @@ for (const command of [
   datasetCommand(),
   sessionsCommand(),
   statusCommand(),
+  ...[...QUICK_COMMANDS.values()].map((command) => command()),
   lessonsCommand(),
   scheduleCommand(),
 ]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 
-ignoreClosedPipes();
 try {
   await program.parseAsync();
 } catch (error) {

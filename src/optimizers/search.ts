@@ -1,6 +1,7 @@
 import { type CallFailed, ProviderError } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import type { Task } from "../core/task.ts";
+import type { Generation, Population } from "../memory/genome/population.ts";
 import type { Model } from "../models/chat.ts";
 import type { KeptEdit, RejectedEdit } from "../reports/run-record.ts";
 import type { Evaluate } from "../scoring/evaluate.ts";
@@ -22,6 +23,8 @@ export interface Search {
   insights: string[];
   /** The tasks come from the user's conversations. */
   privateTasks: boolean;
+  /** The skill's genomes so far, for `genome`. */
+  population?: Population;
   proposer: Model;
   /** The proposer is the embedded model, which needs its work in smaller steps. */
   smallProposer: boolean;
@@ -47,6 +50,8 @@ export interface SearchResult {
   rounds: number;
   /** Why the search ended, as a clause: "the cap left no room for more". */
   stopped: string;
+  /** What `genome` bred last, for the journal. */
+  generation?: Generation;
 }
 
 export type Optimizer = (search: Search) => Promise<SearchResult>;

@@ -3,6 +3,7 @@ import { estimateTokens } from "../core/tokens.ts";
 import { sizesOf, type TaskPlan, type Workload } from "../datasets/task-plan.ts";
 import type { Role } from "../models/chat.ts";
 import type { Price } from "../models/prices.ts";
+import type { OptimizerName } from "../optimizers/registry.ts";
 import { mean, sum } from "../scoring/statistics.ts";
 import type { Skill } from "../skills/skill.ts";
 import { answersIn, designHoldout, MOST_VAL_TASKS, type Spend } from "./allowance.ts";
@@ -29,7 +30,10 @@ export interface TaskShape {
 type Item = Workload & { role: Role };
 
 const ANSWER_TOKENS = 350;
-const TYPICAL_ROUNDS = { edits: 4, gepa: 10 };
+const TYPICAL_ROUNDS = { edits: 4, gepa: 10, mipro: 4, genome: 4 };
+/** For the optimizers whose rounds do not grow with the tasks, and whose proposals do not grow with the rounds. */
+const ANSWERS_A_ROUND: Partial<Record<OptimizerName, number>> = { mipro: 30, genome: 48 };
+const PROPOSALS: Partial<Record<OptimizerName, number>> = { mipro: 5, genome: 0 };
 /** An agent sends its own instructions and tools with every call. */
 const AGENT_PROMPT_TOKENS = 4500;
 const TYPICAL_PANEL = 12;
@@ -107,7 +111,10 @@ export const estimateAnswer = (skill: Skill, tasks: TaskPlan, settings: RunSetti
 export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings, prices: Prices): Estimate {
   const sizes = sizesOf(tasks);
   const rounds = Math.min(settings.iterations ?? Number.POSITIVE_INFINITY, TYPICAL_ROUNDS[settings.optimizer]);
-  const search = Math.min(sizes.train, TYPICAL_PANEL) * (1 + 2 * rounds) + 2 * Math.min(sizes.val, MOST_VAL_TASKS);
+  const proposals = PROPOSALS[settings.optimizer] ?? rounds;
+  const panel = Math.min(sizes.train, TYPICAL_PANEL);
+  const search =
+    panel + rounds * (ANSWERS_A_ROUND[settings.optimizer] ?? 2 * panel) + 2 * Math.min(sizes.val, MOST_VAL_TASKS);
   const holdout = answersIn(designHoldout(Number.POSITIVE_INFINITY, sizes.holdout));
   const skillTokens = estimateTokens(skill.text);
   const items: Item[] = [
@@ -115,9 +122,9 @@ export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings
     ...answerItems(skill, shapeOf(tasks), settings, search + holdout),
     {
       role: "optimizer",
-      calls: rounds,
-      promptTokens: rounds * (skillTokens + 3000),
-      completionTokens: rounds * (1500 + (settings.optimizer === "gepa" ? skillTokens : 0)),
+      calls: proposals,
+      promptTokens: proposals * (skillTokens + 3000),
+      completionTokens: proposals * (1500 + (settings.optimizer === "gepa" ? skillTokens : 0)),
     },
   ];
   return rounded([total(items, prices)], settings);

@@ -4,6 +4,7 @@ import { readCached } from "../core/json.ts";
 import { makePrivateFolder, saveJson } from "../core/storage.ts";
 import type { Splits } from "../core/task.ts";
 import type { Spend } from "./allowance.ts";
+import { populationFor } from "./optimizer-needs.ts";
 import { namesOf, type Plan } from "./plan.ts";
 import { type RunMemory, recall } from "./run-memory.ts";
 
@@ -34,7 +35,12 @@ export async function fixStart(plan: Plan, splits: Splits, datasetSpend: Spend):
   if (saved.memory && saved.datasetSpend) return { key, memory: saved.memory, datasetSpend: saved.datasetSpend };
 
   const first = journal.findIndex((event) => event.type === "run" && event.key === key);
-  const start = { key, memory: recall(plan, first < 0 ? journal : journal.slice(0, first), splits), datasetSpend };
+  const start = {
+    key,
+    memory: await recall(plan, first < 0 ? journal : journal.slice(0, first), splits),
+    datasetSpend,
+  };
+  start.memory.population = await populationFor(plan);
   await makePrivateFolder(workspace.cache);
   await saveJson(path, start);
   return start;

@@ -17,6 +17,7 @@ import { runHoldout } from "./holdout.ts";
 import { fixIntent } from "./intents/intent.ts";
 import { outcomeOf } from "./intents/outcome.ts";
 import { searchWith } from "./intents/search.ts";
+import { saveGeneration, withExamplesAllowed } from "./optimizer-needs.ts";
 import { type Pacer, refuseIfNothingScored } from "./pacer.ts";
 import { namesOf, type Plan } from "./plan.ts";
 import { type Prepared, prepare } from "./prepare.ts";
@@ -58,6 +59,7 @@ function searchFor(
     rejectedBefore: memory.rejected,
     lessons: memory.lessons,
     insights: memory.insights,
+    population: memory.population,
     privateTasks: isPrivate(settings, dataset),
     ...spending(pacer, 2 * val.length),
     faultsOf: constraintsFor(skill, [...train, ...val], goal),
@@ -121,12 +123,13 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
   await fixIntent(plan);
   const prepared = await prepare(plan, tracker);
 
-  const whole = searchFor(plan, prepared, tracker);
+  const whole = withExamplesAllowed(searchFor(plan, prepared, tracker), plan, prepared.pacer);
   const scriptRepair = await repairAgainstGate(whole, settings, tracker.signal);
   const search = withScoredFiles(whole, plan, scriptRepair);
   tracker.emit({ type: "stage", stage: "search", detail: "running the skill as it is" });
   const optimize = await OPTIMIZERS[settings.optimizer]();
   const found = await searchWith(plan.intent, search, optimize);
+  saveGeneration(plan, prepared.key, found);
   const chosen = await chooseFinalist({ ...search, ...spending(prepared.pacer, 0) }, found.finalists);
   const winner = withRepair(skill, chosen, scriptRepair);
   const proof: Proof = winner
