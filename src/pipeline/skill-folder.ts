@@ -6,6 +6,7 @@ import { workspaceAt } from "../core/workspace.ts";
 import { splitFile } from "../datasets/task-files.ts";
 import type { Candidate, Search } from "../optimizers/search.ts";
 import type { ScriptRepair } from "../reports/changed-files.ts";
+import { runsScripts } from "../scoring/agents/presets.ts";
 import { isScript, withEditableFiles } from "../skills/editable.ts";
 import type { Skill, SkillFiles } from "../skills/skill.ts";
 import type { RunSettings } from "./options.ts";
@@ -24,7 +25,7 @@ const only = (files: SkillFiles = {}, wanted: (path: string) => boolean): SkillF
 
 /** Only a repair edits scripts. A check that fails on the skill makes the run one, unless the user said otherwise. */
 const scriptsRunBy = ({ settings, intent }: Scope): Record<"agent" | "gate", boolean> => ({
-  agent: Boolean(settings.agent) && intent.name === "repair",
+  agent: runsScripts(settings.agent) && intent.name === "repair",
   gate: Boolean(settings.gateCommand) && (settings.intent ?? "repair") === "repair",
 });
 
@@ -103,11 +104,13 @@ export function withRepair(skill: Skill, winner: Candidate | undefined, repair?:
   return repair ? { text: skill.text, kept: [], ...winner, files: { ...winner?.files, ...repair.files } } : winner;
 }
 
-/** The chat runner executes nothing, so a holdout would spend its tasks on two versions that act alike. */
+/** Where no script runs, a holdout would spend its tasks on two versions that act alike. */
 export function isBeyondScores(
   skill: Skill,
   { text, files = {} }: Pick<Candidate, "text" | "files">,
   { agent }: RunSettings,
 ): boolean {
-  return !agent && text === skill.text && Object.keys(files).length > 0 && Object.keys(files).every(isScript);
+  return (
+    !runsScripts(agent) && text === skill.text && Object.keys(files).length > 0 && Object.keys(files).every(isScript)
+  );
 }

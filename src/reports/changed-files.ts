@@ -1,3 +1,4 @@
+import { runsScripts } from "../scoring/agents/presets.ts";
 import { isScript } from "../skills/editable.ts";
 import { fileChanges, hunksOf } from "../skills/patch.ts";
 import type { Edit, SkillFiles } from "../skills/skill.ts";
@@ -29,7 +30,7 @@ export function changedCode({ skill, evolvedFiles, scriptRepair, runner, holdout
   const scripts = fileChanges(skill, evolvedFiles).filter(({ path }) => isScript(path));
   if (scripts.length === 0) return [];
   const scores =
-    runner === "chat"
+    runner === "chat" || !runsScripts(runner)
       ? "No task ran this code, so the scores below say nothing about it."
       : "Your agent had this code in its copy of the skill when it answered the holdout's tasks.";
   return section("## Changed code: read this first", [

@@ -27,6 +27,8 @@ export interface Agent {
   /** Where this agent finds a skill, and a prompt file, relative to its home. */
   skillFolder(name: string): string;
   promptFile: string;
+  /** It is given no tool that runs a command. */
+  onlyReads?: true;
   /** Matches a tool's result when the agent's sandbox could not start, so that no tool can work. */
   sandboxFailure?: RegExp;
   launch(stage: Stage): Launch;
@@ -39,6 +41,7 @@ export const WORK_FOLDER = "work";
  * disk. `hermes -z` is avoided because it approves every command.
  */
 const hermes: Agent = {
+  onlyReads: true,
   skillFolder: (name) => `.hermes/skills/${name}`,
   promptFile: `${WORK_FOLDER}/AGENTS.md`,
   launch({ home, relay, modelId, prompt, skill }) {
@@ -74,6 +77,7 @@ const hermes: Agent = {
 };
 
 const claude: Agent = {
+  onlyReads: true,
   // Restricted mode loads no personal or project skills, only a plugin's, whose folders need plain names.
   skillFolder: (name) => `local/skills/${/^[\w-]+$/.test(name) ? name : "the-skill"}`,
   promptFile: "prompt.md",
@@ -147,6 +151,11 @@ const codex: Agent = {
 };
 
 export const AGENT_PRESETS: ReadonlyMap<string, Agent> = new Map(Object.entries({ hermes, claude, codex }));
+
+/** Whether a skill's scripts can run under this runner, so that its scores show what they do. */
+export function runsScripts(agent: string | undefined): boolean {
+  return agent !== undefined && AGENT_PRESETS.get(agent)?.onlyReads !== true;
+}
 
 /** Any other command: the prompt on stdin, and the skill and the relay in its environment. */
 export function customAgent(command: string): Agent {
