@@ -43,6 +43,8 @@ export interface EvolveOptions extends SharedOptions {
   answerColumn?: string;
   /** What to aim for, in the user's words. It steers the proposer, and the criteria of a new dataset. */
   goal?: string;
+  /** The goal quotes a conversation, so the run is as private as one on mined tasks. */
+  privateGoal?: boolean;
   /** Take in new conversations and replace worn synthetic holdout tasks; "always" replaces unused ones too. */
   refreshTasks?: boolean | "always";
   /** Only the plan is wanted, so not even the index of conversations is written. */

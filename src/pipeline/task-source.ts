@@ -23,8 +23,10 @@ export interface TaskContext {
 }
 
 /** Mined tasks stay private even when they are passed back in as a golden set. */
-export const isPrivate = ({ evalSource }: RunSettings, { splits }: Pick<Dataset, "splits">): boolean =>
-  evalSource === "sessiondb" || tasksIn(splits).some(({ source }) => source === "sessiondb");
+export const isPrivate = (
+  { evalSource, privateGoal = false }: RunSettings,
+  { splits }: Pick<Dataset, "splits">,
+): boolean => privateGoal || evalSource === "sessiondb" || tasksIn(splits).some(({ source }) => source === "sessiondb");
 
 function planSynthetic({ skill, settings, pinned }: TaskContext, path: string): PendingTasks {
   const { tasks: count, seed, goal } = settings;
@@ -38,7 +40,7 @@ function planSynthetic({ skill, settings, pinned }: TaskContext, path: string): 
       const { writeSyntheticTasks } = await import("../datasets/synthetic.ts");
       const { splitTasks } = await import("../datasets/split.ts");
       const tasks = await writeSyntheticTasks(skill, writer, { count, seed, goal, emit });
-      await saveDataset(path, splitTasks(tasks, { seed, pinned }), { private: false });
+      await saveDataset(path, splitTasks(tasks, { seed, pinned }), { private: settings.privateGoal ?? false });
       return readBack(path, pinned);
     },
   };
