@@ -38,13 +38,13 @@ def replay_batch(backend, tasks, skill, _memory):
     return [replayed(task, result) for task, result in zip(tasks, results, strict=True)]
 
 
-def search(lane, edits, tasks, metric):
+def search(lane, edits, tasks, metric, gate, nights):
     def records(ids, split):
         return [TaskRecord(id=str(each), project="bench", intent="", split=split) for each in ids]
 
     backend, skill, night = Backend(lane), lane.body, 0
     size = min(tasks, len(lane.train))
-    while not lane.should_stop():
+    while night < nights and not lane.should_stop():
         tonight = [lane.train[(night * size + index) % len(lane.train)] for index in range(size)]
         night += 1
         result = step.consolidate(
@@ -54,6 +54,7 @@ def search(lane, edits, tasks, metric):
             "",
             edit_budget=edits,
             gate_metric=metric,
+            gate_mode=gate,
             evolve_memory=False,
             night=night,
         )

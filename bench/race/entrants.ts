@@ -7,8 +7,13 @@ import { pythonPeer } from "./python.ts";
 export const gepa = ({ minibatch = 3, parallel = 1, validated = 1, selection = "pareto" } = {}): Entrant =>
   pythonPeer("gepa_search.py", { minibatch, parallel, validated, selection });
 
-export const skillOpt = ({ editBudget = 4, trainTasks = 40, metric = "mixed" } = {}): Entrant =>
-  pythonPeer("skillopt_search.py", { edits: editBudget, tasks: trainTasks, metric });
+export const skillOpt = ({
+  editBudget = 4,
+  trainTasks = 40,
+  metric = "mixed",
+  gate = "on",
+  nights = 100,
+} = {}): Entrant => pythonPeer("skillopt_search.py", { edits: editBudget, tasks: trainTasks, metric, gate, nights });
 
 export const RIVALS: Record<string, Entrant> = {
   gepa: gepa({ minibatch: 6, selection: "current_best" }),

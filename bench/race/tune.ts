@@ -9,7 +9,7 @@ import { openTrack } from "./simulated.ts";
 const [seeds = "8", only = ""] = process.argv.slice(2);
 
 /** Each world, and a gain that good settings reach in it. */
-const GAINS = { plain: 0.9, "pass-fail": 0.75, "noisy-judge": 0.75 };
+const GAINS = { plain: 0.75, "pass-fail": 0.6, traceable: 0.9 };
 
 const trials = <T>(name: string, make: (settings: T) => Entrant, grid: T[]): [string, Entrant][] =>
   grid.map((settings) => [`${name} ${JSON.stringify(settings)}`, make(settings)]);
@@ -27,7 +27,8 @@ const TRIALS = [
     {},
     { editBudget: 4, trainTasks: 8, metric: "soft" },
     ...[8, 16, 24].map((trainTasks) => ({ editBudget: 12, trainTasks, metric: "soft" })),
-    { editBudget: 6, trainTasks: 12, metric: "soft" },
+    ...[2, 6].map((editBudget) => ({ editBudget, trainTasks: 12, metric: "soft" })),
+    ...[4, 8, 16].map((trainTasks) => ({ editBudget: 12, trainTasks, gate: "off", nights: 12 })),
   ]),
   ...trials("ax-gepa", axGepa, [{ minibatch: 4 }, { minibatch: 8 }, { minibatch: 12 }]),
   ...trials("best-of-n", ({ count, ...rest }) => bestOf(count, rest), [
@@ -36,7 +37,7 @@ const TRIALS = [
     { count: 16, trainTasks: 12 },
     { count: 40 },
   ]),
-  ...trials("rewrite", rewrite, [{}, ...[4, 8, 16].map((trainTasks) => ({ trainTasks, rounds: 30 }))]),
+  ...trials("rewrite", rewrite, [{}, ...[2, 4, 8, 16].map((trainTasks) => ({ trainTasks, rounds: 12 }))]),
 ];
 
 const track = await openTrack();

@@ -21,7 +21,8 @@ const lineWith = (text: string, phrase: string) =>
 
 /** A successful attempt cures what it can see: a line in the way, a clash, or the lack of a rule. */
 function cure(world: World, skill: string, convention: string, note: string, draw: unknown) {
-  const obstacle = lineWith(skill, forbidLine(convention)) ?? lineWith(skill, `at the cost of ${convention},`);
+  const harmful = world.settings.traceable ? lineWith(skill, `at the cost of ${convention},`) : undefined;
+  const obstacle = lineWith(skill, forbidLine(convention)) ?? harmful;
   if (obstacle) return { find: obstacle, replace: states(skill, convention) ? "" : fixLine(convention, note) };
   const opponent = world.opponent(convention);
   const yielding = `- Always apply ${convention}, giving way to ${opponent}, as note ${note} explains.`;

@@ -15,6 +15,8 @@ export interface WorldSettings {
   /** The chance that a proposed line is a fix, and that it harms another convention. The rest are useless. */
   fixRate: number;
   harmRate: number;
+  /** The proposer can tell by reading which line harms a convention, so a fix removes it. Otherwise only tests can. */
+  traceable: boolean;
   /** The chance that the judge tosses a coin instead of grading. */
   judgeNoise: number;
   /** The chance that an edit claims the wrong criterion. */
@@ -41,6 +43,7 @@ const PLAIN: WorldSettings = {
   stated: 0.95,
   fixRate: 0.5,
   harmRate: 0.15,
+  traceable: false,
   judgeNoise: 0,
   misaimed: 0,
   passFail: false,

@@ -11,6 +11,7 @@ export const WORLDS: Record<string, { title: string; settings: Partial<WorldSett
   restructuring: { title: "A paragraph to break up", settings: { tangled: 6 } },
   "noisy-judge": { title: "Noisy judge", settings: { judgeNoise: 0.3 } },
   "weak-proposer": { title: "Weak proposer", settings: { fixRate: 0.2, harmRate: 0.3 } },
+  traceable: { title: "Harm that the proposer can see", settings: { traceable: true } },
   large: { title: "A 30 KB skill", settings: { padding: 30_000 } },
   "no-headroom": { title: "No headroom", settings: { known: 12, stated: 0.7 } },
 };
