@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { excerpt } from "../../core/excerpt.ts";
+import { isFields } from "../../core/json.ts";
+import { redact } from "../../core/secrets.ts";
+import { estimateTokens } from "../../core/tokens.ts";
+import { ask } from "../../models/program.ts";
+import type { RejectedEdit } from "../../reports/run-record.ts";
+import type { Scored } from "../../scoring/evaluate.ts";
+import { requestInContext } from "../../scoring/request.ts";
+import { COSTS, type CostName, outputTokens } from "../../scoring/saving.ts";
+import { fileOf } from "../../skills/editable.ts";
+import { applyEdits } from "../../skills/edits.ts";
+import { withLf } from "../../skills/lines.ts";
+import type { SkillFiles } from "../../skills/skill.ts";
+import { WRITING_RULES } from "../feedback.ts";
+import type { Search } from "../search.ts";
+import { type Cut, editsOf } from "./cut.ts";
+import { movableSections, moveOf, type Section } from "./sections.ts";
+
+const EDIT_FIELDS = `Each edit is tested alone, so none may depend on another or overlap it. Never drop a rule, a fact, a number or a warning, even one that these requests do not need.
+- find: text copied exactly from the skill, to change or remove; or "" to add a line at the end.
+- replace: the new text.
+- reason: one sentence on what it saves.
+- file: only for an edit to one of the references shown, its path.
+${WRITING_RULES}`;
+
+const INSTRUCTIONS: Record<CostName, string> = {
+  tokens: `You make a skill cheaper: the instructions that an AI assistant reads for every request. It should take at least a third fewer tokens, and its answers must stay as good.
+moves: sections that few requests need, such as background, history, rare cases and long examples. Each goes whole to a file that is read on demand. Do not move what most requests need.
+- heading: the section's heading, from movableSections.
+- pointer: a short instruction in the skill's language that says when to read the file, such as "For refunds, first read".
+edits: in the text that stays, say wordy passages briefly, and remove what is said twice. ${EDIT_FIELDS}`,
+  time: `You make a skill faster: the instructions that an AI assistant follows. Its slowest answers are shown. Propose up to four small edits so that it makes fewer tool calls and writes less, and its answers stay as good. Look for repeated or needless calls, retries that cannot work, and text that nobody asked for. Prefer correcting the line that causes the waste to adding another. ${EDIT_FIELDS}`,
+};
+
+const SHOWN = { requests: 12, answers: 3, steps: 8, rejections: 12, referenceCharacters: 12_000 };
+
+const edit = z.object({ find: z.string(), replace: z.string(), reason: z.string(), file: z.string().optional() });
+const move = z.object({ heading: z.string(), pointer: z.string() });
+const editsAlone = z.object({ edits: z.array(edit) });
+/** `moves` is asked for, and may be left out. */
+const editsAndMoves = z.preprocess(
+  (reply) => (isFields(reply) ? { moves: [], ...reply } : reply),
+  z.object({ moves: z.array(move), edits: z.array(edit) }),
+);
+type Reply = { edits: z.infer<typeof edit>[]; moves?: z.infer<typeof move>[] };
+
+/** What a proposer is told in one round. */
+export interface SavingBrief {
+  cost: CostName;
+  kept: Cut[];
+  /** The answers under the kept cuts. */
+  rollouts: Scored[];
+  rejected: RejectedEdit[];
+  round: number;
+}
+
+const quote = (text: string, length: number): string => JSON.stringify(excerpt(text, length));
+
+function describeAnswer({ task, answer }: Scored): string {
+  return [
+    `Request: ${quote(requestInContext(task), 400)}`,
+    ...answer.steps
+      .slice(0, SHOWN.steps)
+      .map((step) => `Tool ${quote(`${step.name} ${step.arguments}`, 160)} gave ${quote(step.result, 160)}`),
+    `Answer, with ${answer.steps.length} tool calls and ${outputTokens(answer)} tokens: ${quote(answer.text, 900)}`,
+  ].join("\n");
+}
+
+/** Only the references that answers read cost anything. */
+function describeReferences(files: SkillFiles, rollouts: Scored[]): string {
+  const steps = rollouts.flatMap(({ answer }) => answer.steps);
+  let room = SHOWN.referenceCharacters;
+  return Object.entries(files)
+    .filter(([path]) => steps.some((step) => step.arguments.includes(path)))
+    .flatMap(([path, text]) => {
+      room -= text.length;
+      return room < 0 ? [] : [`File ${path}:\n${redact(withLf(text))}`];
+    })
+    .join("\n\n");
+}
+
+function evidence({ cost, rollouts, rejected }: SavingBrief): Record<string, string> {
+  const costliest = rollouts.toSorted((a, b) => COSTS[cost](b.answer) - COSTS[cost](a.answer));
+  const requests = cost === "tokens" ? rollouts.slice(0, SHOWN.requests) : [];
+  return {
+    typicalRequests: requests.map(({ task }) => `- ${quote(task.task_input, 160)}`).join("\n"),
+    costliestAnswers: costliest
+      .slice(0, cost === "tokens" ? 1 : SHOWN.answers)
+      .map(describeAnswer)
+      .join("\n\n"),
+    rejectedEdits: rejected
+      .slice(-SHOWN.rejections)
+      .map(({ edit, why }) => `- ${quote(edit.find, 100)} to ${quote(edit.replace, 100)}: ${why}`)
+      .join("\n"),
+  };
+}
+
+function movesIn(search: Search, { moves = [] }: Reply, sections: Section[], taken: string[]): Cut[] {
+  const bare = (heading: string): string => heading.replace(/^[#\s-]+|\s*\(\d+ tokens\)\s*$/g, "").toLowerCase();
+  const cuts: Cut[] = [];
+  for (const { heading, pointer } of moves) {
+    const section = sections.find(({ title }) => bare(title) === bare(heading));
+    const paths = [...taken, ...cuts.flatMap(({ moved }) => moved?.file ?? [])];
+    if (section) cuts.push(moveOf(search.skill, section, pointer, paths));
+  }
+  return cuts;
+}
+
+/** Moves come first, so that where two proposals overlap, the one that loses nothing wins. */
+export async function proposeCuts(search: Search, brief: SavingBrief): Promise<Cut[]> {
+  const { skill } = search;
+  const { text, files } = applyEdits(skill, editsOf(brief.kept));
+  const body = withLf(text.slice(skill.bodyStart));
+  const sections = brief.cost === "tokens" ? movableSections(skill, body) : [];
+  const input = {
+    skill: body,
+    references: describeReferences({ ...skill.editable, ...files }, brief.rollouts),
+    movableSections: sections.map(({ title, text }) => `- ${title} (${estimateTokens(text)} tokens)`).join("\n"),
+    ...evidence(brief),
+  };
+  const reply = await ask<Reply>(search.proposer, {
+    instructions: INSTRUCTIONS[brief.cost],
+    input: Object.fromEntries(Object.entries(input).filter(([, value]) => value)),
+    output: sections.length > 0 ? editsAndMoves : editsAlone,
+    maxTokens: brief.cost === "tokens" ? Math.min(8000, 800 + estimateTokens(body)) : 1500,
+    temperature: 0.7,
+    sample: `${search.seed}/savings/${brief.round}`,
+  });
+  const edits = reply.edits.map((each): Cut => ({ edit: { ...each, file: fileOf(skill, each), fixes: [] } }));
+  return [...movesIn(search, reply, sections, Object.keys(files)), ...edits];
+}
