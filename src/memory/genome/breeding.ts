@@ -9,6 +9,7 @@ const NEWCOMERS = 2;
 /** The chance that a mutant differs at a locus, and its largest step there as a share of the locus's range. */
 const MUTATION = { rate: 0.4, step: 0.3 };
 const STUCK_STEPS = 2.5;
+const TRIES = 5;
 
 export function mutant(parent: Genome, stuck: boolean, random: Random): Genome {
   const genes = genesOf(parent);
@@ -37,7 +38,7 @@ const newcomer = (random: Random): Genome => genomeFrom((locus) => between(rando
 function add(genomes: Set<Genome>, count: number, random: Random, make: (index: number) => Genome): void {
   for (let index = 0; index < count; index++) {
     let child = make(index);
-    while (genomes.has(child)) child = mutant(child, false, random);
+    for (let tries = 1; genomes.has(child); tries++) child = tries < TRIES ? make(index) : mutant(child, false, random);
     genomes.add(child);
   }
 }

@@ -45,8 +45,15 @@ export function combined(merit: Merit, more: Merit, weight = 1): Merit {
   };
 }
 
-/** Above 0 for a genome that does better than usual. */
-export function fitnessOf(merit: Merit, stuck: boolean): number {
+function weighted(merit: Merit, stuck: boolean): number {
   const weights = WEIGHTS[stuck ? "stuck" : "usual"];
-  return PARTS.reduce((total, part) => total + weights[part] * merit[part], 0) / (merit.uses + PRIOR_USES);
+  return PARTS.reduce((total, part) => total + weights[part] * merit[part], 0);
+}
+
+/** Above 0 for a genome that does better than usual. */
+export function fitnessOf(merit: Merit, stuck: boolean, rivals: Merit[] = []): number {
+  const field = rivals.reduce((total, rival) => combined(total, rival), NO_MERIT);
+  // Where all do worse than usual, as when every section costs tokens, the least tried would otherwise look best.
+  const ordinary = Math.min(0, weighted(field, stuck) / Math.max(1, field.uses));
+  return (weighted(merit, stuck) + PRIOR_USES * ordinary) / (merit.uses + PRIOR_USES);
 }

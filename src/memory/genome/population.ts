@@ -102,7 +102,8 @@ export function withGeneration(population: Population, { generation, stale, geno
 /** Untried genomes rank last, since nothing speaks for them. */
 export function breed(population: Population, seed: number | string): Generation {
   const { members, generation } = population;
-  const fitness = (member: Member | undefined): number => fitnessOf(member?.merit ?? NO_MERIT, isStuck(population));
+  const rivals = members.map(({ merit }) => merit);
+  const fitness = (member?: Member): number => fitnessOf(member?.merit ?? NO_MERIT, isStuck(population), rivals);
   const tried = ({ merit }: Member): number => Number(merit.uses > 0);
   const ranked = members.toSorted((a, b) => tried(b) - tried(a) || fitness(b) - fitness(a));
   const stale = fitness(ranked[0]) > fitness(members[0]) + PROGRESS ? 0 : population.stale + 1;

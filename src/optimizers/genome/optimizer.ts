@@ -1,5 +1,4 @@
-import { UsageError } from "../../core/errors.ts";
-import { combined, type Merit, NO_MERIT } from "../../memory/genome/fitness.ts";
+import { combined, NO_MERIT } from "../../memory/genome/fitness.ts";
 import type { Genome } from "../../memory/genome/genes.ts";
 import {
   breed,
@@ -15,7 +14,7 @@ import { meanScore } from "../../scoring/comparison.ts";
 import type { Fault } from "../../skills/skill.ts";
 import { NOTHING_FAILED, outOfRoom, PairedRuns, survey } from "../paired.ts";
 import { OUT_OF_ROOM, type Search, type SearchResult } from "../search.ts";
-import { meritIn, Track } from "./race.ts";
+import { Track } from "./race.ts";
 import { ownLanguage, withGenome } from "./section.ts";
 
 const GENERATIONS = 4;
@@ -30,12 +29,10 @@ const REMEMBERED_USES = 2;
 
 const faultsWith = (search: Search, genome: Genome): Fault[] => search.faultsOf(withGenome(search.skill, genome));
 
-function refuseIfNoneFits(search: Search, { members }: Population): void {
+/** The constraint that keeps every genome out of this skill, if there is one. */
+function obstacleTo(search: Search, { members }: Population): Fault | undefined {
   const faults = members.map(({ genome }) => faultsWith(search, genome)[0]);
-  if (faults.includes(undefined)) return;
-  throw new UsageError(`A genome's section cannot be written into this skill. ${faults[0]?.message}`, {
-    hint: "Make room for about 600 characters outside any evolve:keep markers, or use --optimizer edits.",
-  });
+  return faults.includes(undefined) ? undefined : faults[0];
 }
 
 function remembered(population: Population): Population {
@@ -83,7 +80,12 @@ async function evolve(search: Search, first: Population, track: Track, progress:
 /** Evolves how the agent works, as one section of the skill. Genes are bred by code, so no proposer is called. */
 export async function optimizeWithGenome(search: Search): Promise<SearchResult> {
   const population = remembered(search.population ?? firstPopulation());
-  refuseIfNoneFits(search, population);
+  const obstacle = obstacleTo(search, population);
+  if (obstacle) {
+    const message = `No genome can be written into this skill. ${obstacle.message} Make room for its section, or use --optimizer edits.`;
+    search.emit({ type: "notice", message });
+    return { finalists: [], rejected: [], rounds: 0, stopped: "no genome's section kept to the constraints" };
+  }
   const language = ownLanguage(search.skill);
   if (!GENOME_LANGUAGES.includes(language))
     search.emit({ type: "notice", message: `Genomes have no wording in ${language}, so the section is in English.` });
@@ -96,17 +98,19 @@ export async function optimizeWithGenome(search: Search): Promise<SearchResult> 
     .catch(outOfRoom);
 
   const { rounds, bred } = progress;
-  const earnedBy = (genome: Genome): Merit => meritIn(track.pairsOf(genome));
   // Fitness chooses whom to breed, but the verdict is on quality alone, so a finalist has to have gained there.
   const gainers = track
     .ranked([...track.results.keys()], false)
-    .filter((genome) => earnedBy(genome).satisfaction > 1e-9);
+    .filter((genome) => track.earnedBy(genome).satisfaction > 1e-9);
   const survivors = track.ranked(bred?.genomes ?? [], false);
   return {
     finalists: gainers.slice(0, FINALISTS).map((genome) => ({ text: withGenome(search.skill, genome), kept: [] })),
     rejected: [],
     rounds,
     stopped,
-    generation: bred && { ...bred, earned: Object.fromEntries(survivors.map((genome) => [genome, earnedBy(genome)])) },
+    generation: bred && {
+      ...bred,
+      earned: Object.fromEntries(survivors.map((genome) => [genome, track.earnedBy(genome)])),
+    },
   };
 }

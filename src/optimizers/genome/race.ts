@@ -14,7 +14,7 @@ const HEATS = [
 
 const useOf = ({ score, answer }: Scored): Use => ({ completed: Number(score === 1), score, effort: answer.tokens });
 
-export const meritIn = (pairs: Pair[]): Merit =>
+const meritIn = (pairs: Pair[]): Merit =>
   pairs.reduce(
     (merit, { baseline, candidate }) => combined(merit, meritOf(useOf(candidate), useOf(baseline))),
     NO_MERIT,
@@ -37,9 +37,14 @@ export class Track {
     return this.results.get(genome) ?? [];
   }
 
+  earnedBy(genome: Genome): Merit {
+    return meritIn(this.pairsOf(genome));
+  }
+
   /** The fittest first, by this run's answers alone. One with no scored answer is left out. */
   ranked(genomes: Genome[], stuck: boolean): Genome[] {
-    const fitness = (genome: Genome): number => fitnessOf(meritIn(this.pairsOf(genome)), stuck);
+    const rivals = genomes.map((genome) => this.earnedBy(genome));
+    const fitness = (genome: Genome): number => fitnessOf(this.earnedBy(genome), stuck, rivals);
     return genomes.filter((genome) => this.pairsOf(genome).length > 0).sort((a, b) => fitness(b) - fitness(a));
   }
 

@@ -15,7 +15,7 @@ const LONGEST_EXAMPLE = 600;
 function coached({ skill }: Search, task: Task): Attempt {
   const needs = criteriaOf(task).map((criterion) => `- ${describeCriterion(criterion)}`);
   const body = `${skill.text.slice(skill.bodyStart).trimEnd()}\n\nYour answer must meet all of these, without mentioning them:\n${needs.join("\n")}`;
-  return { skillText: withBody(skill, body), task, sample: "coached/0" };
+  return { skillText: withBody(skill, body), task, sample: "train/coached" };
 }
 
 /** Tasks that the skill failed teach most, and one example for each answer covers more labels than two alike. */
