@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
 import { AUDIT_DEFAULTS, type Shard } from "../pipeline/audit/options.ts";
+import { DEFAULT_STRATEGY, STRATEGIES } from "../pipeline/audit/strategy.ts";
 import { duration } from "./flags.ts";
 import { wholeNumber } from "./run-flags.ts";
 
@@ -21,6 +22,10 @@ export const auditFlags = (): Option[] =>
   [
     new Option("--since <age>", `the period to assess (default: ${AUDIT_DEFAULTS.days}d)`).argParser(duration),
     new Option("--top <count>", `the most skills to evolve (default: ${AUDIT_DEFAULTS.top})`).argParser(wholeNumber(1)),
+    new Option("--strategy <name>", `what comes first (default: ${DEFAULT_STRATEGY})`).choices(Object.keys(STRATEGIES)),
+    new Option("--cycles <count>", "go round up to this often, under the one cap, until nothing is gained").argParser(
+      wholeNumber(1, 100),
+    ),
     new Option("--shard <I/N>", "audit one part of the library, with that part of the cap").argParser(shard),
     new Option("--notify-command <command>", "gets the summary on its standard input"),
   ].map((option) => option.helpGroup("Audit:"));

@@ -3,18 +3,18 @@ import type { HealthFigures, HealthStatus, SkillReport, TriggerName } from "../r
 import { counted, score } from "../reports/format.ts";
 import { deadSources } from "./dead-sources.ts";
 import { figuresOf, trendOf } from "./figures.ts";
-import type { Finding } from "./finding.ts";
+import type { FeatureRequest, Finding } from "./finding.ts";
 import type { Thresholds } from "./thresholds.ts";
-import { findingsInUse } from "./triggers.ts";
+import { findingsInUse, quoted } from "./triggers.ts";
 import { between, isJudged, type Use } from "./use.ts";
 
 /** How far before the window a run of failures or silences can begin. */
 const LOOK_BACK = 30 * DAY;
 /** Claude Code deletes transcripts after 30 days, so its records never reach quite that far. */
 const NEARLY = 0.9;
-const WELL_ENOUGH = 0.7;
-/** These are about the library, and say nothing of how the skill works. */
-const ADVICE: TriggerName[] = ["unused", "overlap"];
+export const WELL_ENOUGH = 0.7;
+/** These say nothing of how well the skill does what it is for. */
+const ADVICE: TriggerName[] = ["unused", "overlap", "feature_request"];
 
 export interface Period {
   now: number;
@@ -33,6 +33,11 @@ export interface Subject {
   mergedAt?: number;
   /** The latest score that the journal has for this very text. */
   scored?: { at: number; score: number };
+  /** Triggers that a record tripped since the last audit, however long ago. */
+  queued?: Finding[];
+  /** The uses that drew a high-priority correction. */
+  urgent?: Use[];
+  requests?: FeatureRequest[];
   /** Structural faults and missing files. */
   faults: string[];
   /** Its near-duplicates, described. */
@@ -59,6 +64,26 @@ function disuse({ uses, recordsStart }: Subject, { now }: Period, days: number):
   return [last === undefined ? `no use in the ${period} on record` : `last used ${period} ago`];
 }
 
+/** A queued trigger counts although its uses have left the window, unless a merge came after them. */
+function withQueued(found: Finding[], { queued = [], mergedAt = 0 }: Subject): Finding[] {
+  const open = queued.filter(({ uses }) => uses.length === 0 || uses.some(({ at }) => at >= mergedAt));
+  const isAmong = (findings: Finding[], { trigger }: Finding): boolean =>
+    findings.some((each) => each.trigger === trigger);
+  const all = [...found, ...open.filter((each) => !isAmong(found, each))];
+  return all.map((finding) => (isAmong(open, finding) ? { ...finding, queued: true } : finding));
+}
+
+function urgency({ urgent = [], mergedAt = 0 }: Subject): Finding[] {
+  const uses = between(urgent, mergedAt);
+  const summary = `${counted(uses.length, "high-priority correction")}, such as ${quoted(uses.at(-1)?.correction)}`;
+  return uses.length > 0 ? [{ trigger: "urgent_correction", summary, uses }] : [];
+}
+
+function wishes({ requests = [] }: Subject): Finding[] {
+  const summary = `${counted(requests.length, "open request")}, such as ${quoted(requests.at(-1)?.text)}`;
+  return requests.length > 0 ? [{ trigger: "feature_request", summary, uses: [], requests }] : [];
+}
+
 function statusOf({ effective_rate }: HealthFigures, findings: Finding[]): HealthStatus {
   if (findings.some(({ trigger, isolated }) => !isolated && !ADVICE.includes(trigger))) return "sick";
   if (effective_rate === null) return "unknown";
@@ -71,10 +96,13 @@ export function assess(subject: Subject, period: Period, thresholds: Thresholds)
   const evidence = { all, recent: between(all, from), thresholds };
   const stated = (trigger: TriggerName, summaries: string[]): Finding[] =>
     summaries.map((summary) => ({ trigger, summary, uses: [] }));
+  const inUse = [...findingsInUse(evidence), ...deadSources(subject.text, evidence)].filter(({ uses }) =>
+    uses.some(({ at }) => at >= from),
+  );
   const findings = [
-    ...[...findingsInUse(evidence), ...deadSources(subject.text, evidence)].filter(({ uses }) =>
-      uses.some(({ at }) => at >= from),
-    ),
+    ...urgency(subject),
+    ...withQueued(inUse, subject),
+    ...wishes(subject),
     ...stated("low_quality", lowScore(subject, period, thresholds.low_quality)),
     ...stated("invalid", subject.faults),
     ...stated("unused", disuse(subject, period, thresholds.unused)),

@@ -2,6 +2,12 @@ import type { TriggerName } from "../reports/audit-record.ts";
 import type { Thresholds } from "./thresholds.ts";
 import type { Use } from "./use.ts";
 
+/** Something that a user asked a skill to do, and it cannot. */
+export interface FeatureRequest {
+  text: string;
+  at: number;
+}
+
 /** A trigger that tripped. */
 export interface Finding {
   trigger: TriggerName;
@@ -11,6 +17,10 @@ export interface Finding {
   uses: Use[];
   /** For a dead source: the link, as the skill spells it. */
   link?: string;
+  /** For a feature request: each one that is open. */
+  requests?: FeatureRequest[];
+  /** A record tripped it, and it has waited for an audit since. */
+  queued?: boolean;
   /** It may be chance, so it is reported, and neither makes the skill sick nor is paid for. */
   isolated?: boolean;
 }

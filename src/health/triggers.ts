@@ -1,6 +1,6 @@
 import { excerpt } from "../core/excerpt.ts";
 import { groupsOf } from "../core/groups.ts";
-import { counted } from "../reports/format.ts";
+import { counted, score } from "../reports/format.ts";
 import { sameTopic, topicOf } from "./complaints.ts";
 import { FEWEST_USES, medianSeconds } from "./figures.ts";
 import { type Evidence, type Finding, largest, lastRun } from "./finding.ts";
@@ -12,7 +12,7 @@ const CORRECTIONS_COMPARED = 100;
 const OFTEN_CORRECTED = 0.5;
 const OFTEN_SLOW = 1 / 3;
 
-const quoted = (text = ""): string => `"${excerpt(text.replace(/\s+/g, " "), 140)}"`;
+export const quoted = (text = ""): string => `"${excerpt(text.replace(/\s+/g, " "), 140)}"`;
 
 function consecutiveFailures({ all, thresholds }: Evidence): Finding[] {
   const uses = lastRun(all, ({ outcome }) => outcome === "failed");
@@ -39,6 +39,15 @@ function flawedResults({ recent }: Evidence): Finding[] {
   }));
 }
 
+function lowScores({ recent, thresholds }: Evidence): Finding[] {
+  const scored = recent.filter((use) => use.score !== undefined).slice(-FEWEST_USES);
+  const mean = scored.reduce((sum, use) => sum + (use.score ?? 0), 0) / scored.length;
+  const uses = scored.filter((use) => (use.score ?? 0) < thresholds.low_quality);
+  if (uses.length === 0 || mean >= thresholds.low_quality) return [];
+  const summary = `the mean of its last ${counted(scored.length, "recorded score")} is ${score(mean)}`;
+  return [{ trigger: "low_quality", summary, uses }];
+}
+
 function repeatedCorrection({ recent, thresholds }: Evidence): Finding[] {
   const corrected = recent.filter(({ correction }) => correction);
   const topics = corrected.slice(-CORRECTIONS_COMPARED).map((use) => ({ use, topic: topicOf(use.correction ?? "") }));
@@ -52,7 +61,7 @@ function repeatedCorrection({ recent, thresholds }: Evidence): Finding[] {
 }
 
 /** The same for an error that differs only in times, ids and counts. Status codes tell errors apart, so they stay. */
-function signatureOf(error: string): string | undefined {
+export function signatureOf(error: string): string | undefined {
   // A bare exit code, such as grep's for no match, does not say that two failures are one error.
   if (/^(?:exit code \d+:?|failed)\s*$/i.test(error) || isOutageText(error)) return undefined;
   return error
@@ -87,6 +96,6 @@ function silent({ all, thresholds }: Evidence): Finding[] {
 }
 
 export function findingsInUse(evidence: Evidence): Finding[] {
-  const triggers = [consecutiveFailures, slow, flawedResults, repeatedCorrection, repeatedError, silent];
+  const triggers = [consecutiveFailures, slow, flawedResults, lowScores, repeatedCorrection, repeatedError, silent];
   return triggers.flatMap((trigger) => trigger(evidence));
 }

@@ -18,6 +18,8 @@ export interface Use {
   correction?: string;
   /** What is wrong with a completed use's result. */
   flaw?: "empty" | "malformed";
+  /** From 0 to 1, where someone recorded one. */
+  score?: number;
   /** The job had nothing to report. */
   silent?: boolean;
 }

@@ -12,5 +12,6 @@ export const harmOf = (use: Use): number => (isEffective(use) ? 0.25 : 1);
 /** What a fix is worth, in spoiled uses. Each earlier try that found nothing halves the hope of one. */
 export function worthOfFix(findings: Finding[], fruitlessTries: number): number {
   const harmed = [...new Set(findings.flatMap(({ uses }) => uses))];
-  return harmed.reduce((sum, use) => sum + harmOf(use), findings.length / 2) / 2 ** fruitlessTries;
+  const wishes = findings.flatMap(({ requests = [] }) => requests).length;
+  return harmed.reduce((sum, use) => sum + harmOf(use), (findings.length + wishes) / 2) / 2 ** fruitlessTries;
 }

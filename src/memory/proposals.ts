@@ -6,8 +6,10 @@ import type { Workspace } from "../core/workspace.ts";
 import type { ProposalReport } from "../reports/audit-record.ts";
 import { withLf } from "../skills/lines.ts";
 import type { Skill } from "../skills/skill.ts";
-import { type JournalEvent, type MergeEvent, type RunEvent, stampAt } from "./journal-events.ts";
+import type { JournalEvent, MergeEvent, RunEvent } from "./journal-events.ts";
+import { stampAt } from "./journal-format.ts";
 import { mergedChanges } from "./merged-changes.ts";
+import { holdsCandidate, liveFiles } from "./proposed-files.ts";
 
 /** A proposal that is unproven or stale is let go after this long. A proven one waits until the user decides. */
 const LAPSES_AFTER = 28 * DAY;
@@ -27,6 +29,14 @@ export function isDigestOf(text: string): (recorded: string) => boolean {
   return (recorded) => digests.includes(recorded);
 }
 
+/** Whether the skill, with the other files that a run changed, is as that run found it. */
+export const isBaselineOf = (run: RunEvent, skill: Skill): boolean =>
+  isDigestOf(skill.text)(run.baseline) && !liveFiles(skill, run.files).some(({ changed }) => changed);
+
+/** Whether it is as that run would have it. */
+export const isCandidateOf = (run: RunEvent, skill: Skill): boolean =>
+  isDigestOf(skill.text)(run.evolved) || holdsCandidate(skill, run);
+
 /** Events go by path, since two hosts can each have a skill of one name; and by name once the skill has moved. */
 export const isAbout = (event: { skill: string; path: string }, skill: Skill): boolean =>
   event.path === skill.path || (event.skill === skill.name && !existsSync(event.path));
@@ -37,9 +47,11 @@ export const ownRuns = (journal: JournalEvent[], skill: Skill): RunEvent[] =>
   journal.filter((event): event is RunEvent => event.type === "run" && isAbout(event, skill));
 
 async function noticeMerge(run: RunEvent, folder: string, skill: Skill, now: number): Promise<MergeEvent | undefined> {
-  const changes = await mergedChanges(run, folder, skill.text);
+  const others = liveFiles(skill, run.files);
+  const changes = await mergedChanges(run, folder, skill.text, others);
   if (changes.merged === 0) return undefined;
-  const mergedAt = new Date(Math.min(now, Math.max(Date.parse(run.at), statSync(skill.path).mtimeMs))).toISOString();
+  const written = [statSync(skill.path).mtimeMs, ...others.map(({ modifiedAt }) => modifiedAt)];
+  const mergedAt = new Date(Math.min(now, Math.max(Date.parse(run.at), ...written))).toISOString();
   return { ...stampAt(now), type: "merge", skill: run.skill, folder: run.folder, mergedAt, ...changes };
 }
 
@@ -52,16 +64,13 @@ export async function proposalsFor(
   const runs = new Map(
     ownRuns(journal, skill).flatMap((run) => (offersChange(run) ? [[run.baseline + run.evolved, run]] : [])),
   );
-  if (runs.size === 0) return proposals;
-  const isLive = isDigestOf(skill.text);
-
   for (const run of runs.values()) {
     const folder = join(workspace.root, run.folder);
     const age = now - Date.parse(run.at);
     const decisions = journal.filter((event) => "folder" in event && event.folder === run.folder);
     const declined = decisions.some(({ type }) => type === "dismissal") || !existsSync(join(folder, "evolved.md"));
     const recorded = decisions.find((event) => event.type === "merge");
-    const changed = !isLive(run.baseline);
+    const changed = !isBaselineOf(run, skill);
     const watched = changed && (age < WATCHED_FOR || (!declined && run.verdict === "improved"));
     const event = recorded ?? (watched ? await noticeMerge(run, folder, skill, now) : undefined);
     if (event) proposals.merges.push({ run, event, noticed: !recorded });

@@ -1,3 +1,4 @@
+import type { IntentStatement } from "./intent-record.ts";
 import type { EvalSource, Verdict } from "./run-record.ts";
 
 export type TriggerName =
@@ -5,6 +6,8 @@ export type TriggerName =
   | "slow"
   | "low_quality"
   | "repeated_correction"
+  | "urgent_correction"
+  | "feature_request"
   | "repeated_error"
   | "silent"
   | "invalid"
@@ -38,7 +41,7 @@ export interface SkillReport extends HealthFigures {
   tokens: number;
   /** The effective rate, against the period before. */
   trend: "better" | "steady" | "worse" | "unknown";
-  /** Why a sick skill was not chosen. */
+  /** Why a skill that calls for a run was not chosen. */
   skipped?: string;
 }
 
@@ -46,6 +49,9 @@ export interface SkillReport extends HealthFigures {
 export interface EvolutionReport {
   name: string;
   path: string;
+  /** From 1. */
+  cycle: number;
+  intent: IntentStatement;
   goal: string;
   source: EvalSource;
   notes: string[];
@@ -54,6 +60,8 @@ export interface EvolutionReport {
   /** `planned` when the audit only assessed. */
   outcome: Verdict | "failed" | "planned";
   error?: string;
+  /** Why it proved no gain. */
+  why?: string;
   baseline_score?: number | null;
   evolved_score?: number | null;
   cost_usd?: number | null;
@@ -99,6 +107,9 @@ export interface AuditRecord {
   /** Why nothing was evolved, when the audit only assessed. */
   assess_only: "dry run" | "no key" | null;
   resumed: boolean;
+  strategy: string;
+  /** `stopped` is null when the audit only assessed, and so planned its first cycle alone. */
+  cycles: { most: number; run: number; stopped: string | null };
   sense: { conversations: number; scheduled_runs: number; uses: number; outages: number; skipped_records: number };
   skills: SkillReport[];
   evolved: EvolutionReport[];
@@ -109,6 +120,9 @@ export interface AuditRecord {
   follow_ups: FollowUpReport[];
   notices: string[];
 }
+
+/** This many in a row end an audit. It is enough for two tries and an exploration. */
+export const CYCLES_WITHOUT_GAIN = 3;
 
 /** No edit to the skill's text can be shown to cure these, so they are never paid for. */
 export const NEEDS_A_PERSON: ReadonlyMap<TriggerName, string> = new Map([

@@ -1,6 +1,7 @@
 import { type AuditRecord, type EvolutionReport, NEEDS_A_PERSON, type SkillReport } from "./audit-record.ts";
-import { observationInWords, scoreChange, someOf, spending, statusCounts } from "./audit-summary.ts";
+import { courseInWords, observationInWords, scoreChange, someOf, spending, statusCounts } from "./audit-summary.ts";
 import { counted, dollars, percent } from "./format.ts";
+import { statementLines } from "./intent-words.ts";
 import { bullets, plain, section, table } from "./markdown.ts";
 
 /** The report is one page. The JSON beside it has every skill. */
@@ -70,8 +71,10 @@ function assess({ skills, evolved }: AuditRecord, label: Label): string[] {
 function evolve(record: AuditRecord, label: Label): string[] {
   const { evolved, assess_only } = record;
   const money = (cost: number | null | undefined): string => (typeof cost === "number" ? dollars(cost) : "unknown");
+  const named = (each: EvolutionReport): string => `${label(each)}${each.cycle > 1 ? `, cycle ${each.cycle}` : ""}`;
   const row = (each: EvolutionReport): string[] => [
-    label(each),
+    named(each),
+    each.intent.name,
     plain(each.goal),
     each.source,
     each.outcome,
@@ -81,11 +84,21 @@ function evolve(record: AuditRecord, label: Label): string[] {
   ];
   // One item a skill, so that no skill's notes push another's failure off the page.
   const remarks = evolved.flatMap((each) => {
-    const notes = [...(each.error ? [`Failed: ${each.error}`] : []), ...each.notes];
-    return notes.length > 0 ? `${label(each)}: ${plain(notes.join(" "))}` : [];
+    const notes = [
+      ...(each.error ? [`Failed: ${each.error}`] : []),
+      ...(each.why ? [`No gain: ${each.why}.`] : []),
+      ...each.notes,
+    ];
+    return notes.length > 0 ? `${named(each)}: ${plain(notes.join(" "))}` : [];
+  });
+  // A finished run's own report has the rest of its plan.
+  const plans = evolved.flatMap((each) => {
+    const lines = statementLines(each.intent).slice(0, each.outcome === "planned" ? undefined : 1);
+    return each.error ? [] : `${named(each)}: ${plain(lines.map(([name, text]) => `${name}: ${text}.`).join(" "))}`;
   });
   const header = [
     "Skill",
+    "Intent",
     "Goal",
     "Tasks",
     "Outcome",
@@ -94,9 +107,9 @@ function evolve(record: AuditRecord, label: Label): string[] {
     "Share of the cap",
   ];
   return section("## Evolve", [
-    spending(record),
+    [spending(record), ...courseInWords(record)].join(" "),
     evolved.length > 0 ? table(header, evolved.map(row)) : "",
-    firstOf(remarks),
+    firstOf([...remarks, ...plans]),
   ]);
 }
 

@@ -2,6 +2,7 @@ import { inert } from "../core/inert.ts";
 import {
   type AuditRecord,
   type Counts,
+  CYCLES_WITHOUT_GAIN,
   type EvolutionReport,
   type FollowUpReport,
   type HealthStatus,
@@ -31,6 +32,14 @@ export function spending({ assess_only, evolved, cost_usd, cap_usd, resumed }: A
   if (assess_only) return ASSESSED_ONLY[assess_only];
   if (evolved.length === 0) return "No skill called for an edit, so nothing was paid.";
   return `Spent ${dollars(cost_usd)} of the ${dollars(cap_usd)} cap${resumed ? ", counting what it paid before it was interrupted" : ""}.`;
+}
+
+/** The strategy and the cycles, where they are not the usual ones. */
+export function courseInWords({ strategy, cycles: { most, run, stopped } }: AuditRecord): string[] {
+  const cycles = stopped
+    ? `It stopped after ${run} of ${most} cycles, because ${stopped}.`
+    : `This plans the first of up to ${most} cycles. They stop when no skill is left to try, when ${CYCLES_WITHOUT_GAIN} in a row prove no gain, or at the cap.`;
+  return [...(strategy === "balanced" ? [] : [`The strategy is ${strategy}.`]), ...(most > 1 ? [cycles] : [])];
 }
 
 export function scoreChange({
@@ -78,6 +87,7 @@ export function auditSummary(record: AuditRecord, report: string | null): string
     ),
     ...listed("Runs", evolved.map(result)),
     spending(record),
+    ...courseInWords(record),
     ...listed(
       "Proposals to review",
       proposals.map(({ name }) => name),

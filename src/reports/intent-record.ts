@@ -6,7 +6,7 @@ export type IntentName = (typeof INTENTS)[number];
 /** Why a run is made. It is in fixed words, so that it can go to the journal. */
 export interface Reason {
   name: IntentName;
-  /** Triggers' names, `feature_request` and `no_gain`. */
+  /** Triggers' names, and `no_gain`. */
   signals: string[];
   why: string;
 }
@@ -46,5 +46,5 @@ export interface IntentRecord extends IntentStatement {
 
 export const NOT_REPRODUCED = "the failure could not be reproduced";
 
-/** These change a skill for some requests, and must leave the others as they were. */
-export const checksOrdinary = ({ name }: Reason): boolean => name === "repair" || name === "innovate";
+/** The others change a skill for some requests, and must leave the rest as they were. */
+export const checksOrdinary = ({ name }: Reason): boolean => name !== "optimize";

@@ -48,8 +48,9 @@ export function intentLines({ intent, holdout }: RunRecord): [label: string, tex
 }
 
 /** The verdict's grounds, where the intent's own checks decided it. */
-export function intentVerdict({ intent: { reproduction, ordinary }, search, holdout }: RunRecord): string | undefined {
-  if (reproduction && search.stopped === NOT_REPRODUCED) {
+export function intentVerdict({ intent, verdict, search, holdout }: RunRecord): string | undefined {
+  const { reproduction, ordinary } = intent;
+  if (verdict === "unchanged" && reproduction && search.stopped === NOT_REPRODUCED) {
     return `Unchanged: ${NOT_REPRODUCED}, so no repair was tried. With the skill as it is, ${reproductionInWords(reproduction)}. Give it tasks that show the failure, with --dataset-path or --eval-source sessiondb.`;
   }
   if (!holdout || !ordinary || ordinary.harm === "none") return undefined;

@@ -11,9 +11,10 @@ import { auditSummary } from "../../reports/audit-summary.ts";
 import { drawUp } from "./agenda.ts";
 import { whileLocked } from "./lock.ts";
 import { notify } from "./notify.ts";
-import { type AuditOptions, shardSuffix } from "./options.ts";
+import { AUDIT_DEFAULTS, type AuditOptions, shardSuffix } from "./options.ts";
 import { type Outcome, plannedEvolution, recordOf } from "./record.ts";
 import { openSitting } from "./sitting.ts";
+import { checkStrategy } from "./strategy.ts";
 import { type Survey, survey as surveyLibrary } from "./survey.ts";
 import { type Triage, triage as triageOf } from "./triage.ts";
 
@@ -48,7 +49,7 @@ async function publish(
 
 async function examine(options: AuditOptions, workspace: Workspace): Promise<Findings> {
   const survey = await surveyLibrary(options, workspace, Date.now());
-  return { survey, triage: triageOf(survey) };
+  return { survey, triage: triageOf(survey, options) };
 }
 
 async function assessOnly(
@@ -56,8 +57,9 @@ async function assessOnly(
   { candidates }: Triage,
   options: AuditOptions,
 ): Promise<Outcome> {
-  const evolved = (await drawUp(candidates, options)).map((choice) => plannedEvolution(choice, options));
-  return { assess_only: why, resumed: false, evolved, cost_usd: 0 };
+  const evolved = (await drawUp(candidates, options)).map((choice) => plannedEvolution(choice, 1, options));
+  const cycles = { most: options.cycles ?? AUDIT_DEFAULTS.cycles, run: 0, stopped: null };
+  return { assess_only: why, resumed: false, cycles, evolved, cost_usd: 0 };
 }
 
 async function auditLocked(options: AuditOptions, workspace: Workspace, folder: string): Promise<AuditResult> {
@@ -71,15 +73,16 @@ async function auditLocked(options: AuditOptions, workspace: Workspace, folder: 
   }
 
   const sitting = await openSitting(folder, options, survey.now, () => drawUp(triage.candidates, options));
-  const { evolveChoices } = await import("./evolve-choices.ts");
-  const evolved = await evolveChoices({ sitting, cases: survey.cases, options, workspace });
-  const outcome = { assess_only: null, resumed: sitting.resumed, evolved, cost_usd: sitting.ledger.spent };
+  const { runCycles } = await import("./cycles.ts");
+  const ran = await runCycles({ sitting, survey, options, workspace });
+  const outcome = { ...ran, assess_only: null, resumed: sitting.resumed, cost_usd: sitting.ledger.spent };
   const result = await publish({ survey, triage, outcome }, options, workspace);
   await sitting.close();
   return result;
 }
 
 async function carryOutAudit(options: AuditOptions): Promise<AuditResult> {
+  checkStrategy(options);
   const workspace = workspaceAt(options.workspace);
   if (options.dryRun) {
     const findings = await examine(options, workspace);

@@ -1,5 +1,6 @@
 import type { Thresholds } from "../../health/thresholds.ts";
 import type { SharedOptions } from "../options.ts";
+import type { StrategyName } from "./strategy.ts";
 
 /** Part `index` of `count`, from 1. */
 export interface Shard {
@@ -13,15 +14,18 @@ export interface AuditOptions extends SharedOptions {
   dryRun?: boolean;
   /** The length of the window, in milliseconds. */
   since?: number;
-  /** The most skills to evolve. */
+  /** The most skills to evolve in a cycle. */
   top?: number;
+  strategy?: StrategyName;
+  /** The most times to choose and evolve, all under the one cap. */
+  cycles?: number;
   shard?: Shard;
   thresholds?: Partial<Thresholds>;
   /** Gets the summary on its standard input. */
   notifyCommand?: string;
 }
 
-export const AUDIT_DEFAULTS = { days: 7, top: 5, maxCost: 5 };
+export const AUDIT_DEFAULTS = { days: 7, top: 5, maxCost: 5, cycles: 1 };
 
 /** What tells one shard's files from another's. */
 export const shardSuffix = (shard: Shard | undefined): string => (shard ? `-${shard.index}of${shard.count}` : "");

@@ -4,19 +4,30 @@ import { DAY } from "../../core/time.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { FOLLOW_UP_MS, observeMerge } from "../../health/follow-up.ts";
 import { readJournal } from "../../memory/journal.ts";
-import { isDigestOf, proposalsFor } from "../../memory/proposals.ts";
+import { isBaselineOf, proposalsFor } from "../../memory/proposals.ts";
 import type { AuditRecord, EvolutionReport, FollowUpReport, ProposalReport } from "../../reports/audit-record.ts";
 import type { Choice } from "./agenda.ts";
 import { type AuditOptions, capOf } from "./options.ts";
+import { DEFAULT_STRATEGY } from "./strategy.ts";
 import { type Case, reportOf, type Survey } from "./survey.ts";
 import type { Triage } from "./triage.ts";
 
 /** What the paid part of an audit adds to its record. */
-export type Outcome = Pick<AuditRecord, "assess_only" | "resumed" | "evolved" | "cost_usd">;
+export type Outcome = Pick<AuditRecord, "assess_only" | "resumed" | "cycles" | "evolved" | "cost_usd">;
 
-export function plannedEvolution(choice: Choice, options: AuditOptions): EvolutionReport {
-  const { name, path, goal, source, notes, estimate, share, error } = choice;
-  const planned = { name, path, goal, source, notes, estimate_usd: estimate, cap_usd: share * capOf(options) };
+export function plannedEvolution(choice: Choice, cycle: number, options: AuditOptions): EvolutionReport {
+  const { name, path, intent, goal, source, notes, estimate, share, error } = choice;
+  const planned = {
+    name,
+    path,
+    cycle,
+    intent,
+    goal,
+    source,
+    notes,
+    estimate_usd: estimate,
+    cap_usd: share * capOf(options),
+  };
   return error === undefined ? { ...planned, outcome: "planned" } : { ...planned, outcome: "failed", error };
 }
 
@@ -26,8 +37,7 @@ function followUp(
   workspace: Workspace,
 ): FollowUpReport[] {
   const merge = proposals.merges.at(-1);
-  const undone = merge && isDigestOf(skill.text)(merge.run.baseline);
-  if (!merge || undone) return [];
+  if (!merge || isBaselineOf(merge.run, skill)) return [];
   const latest = merge.event;
   const mergedAt = Date.parse(latest.mergedAt);
   // One more window, so that some audit reports on the whole period.
@@ -76,6 +86,7 @@ export async function recordOf(
     at: new Date(survey.now).toISOString(),
     window_days: survey.windowDays,
     shard: options.shard ? `${options.shard.index}/${options.shard.count}` : null,
+    strategy: options.strategy ?? DEFAULT_STRATEGY,
     sense: survey.sense,
     skills: [...assessed, ...survey.unreadable],
     ...outcome,

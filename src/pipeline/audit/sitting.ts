@@ -12,14 +12,17 @@ import { type AuditOptions, capOf, shardSuffix } from "./options.ts";
 /** After this, the next audit is a new one with a new cap. It still reuses the replies that were paid for. */
 const RESUMABLE_FOR = 2 * DAY;
 
-const savedSitting = z.object({ startedAt: z.number(), scope: z.string(), choices: z.array(choiceSchema) });
+const savedSitting = z.object({ startedAt: z.number(), scope: z.string(), cycles: z.array(z.array(choiceSchema)) });
 
 /** One audit's choices and spend, from its start to its report, over however many processes that takes. */
 export interface Sitting {
   startedAt: number;
   resumed: boolean;
-  choices: Choice[];
+  /** Each cycle's choices, so far. */
+  cycles: Choice[][];
   ledger: Ledger;
+  /** Keeps a further cycle's choices, before any of them is paid for. */
+  begin(choices: Choice[]): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -37,16 +40,32 @@ export async function openSitting(
   if (!earlier) await rm(ledgerPath, { force: true });
 
   // Choices made for other skills, or with a consent that has since been withdrawn, are made again.
-  const { skillsDirs, hermesRepo, sessions, evalSource, top, seed } = options;
-  const scope = digest(skillsDirs, hermesRepo, sessions, evalSource, top, seed);
-  const choices = earlier?.scope === scope ? earlier.choices : await choose();
+  const { skillsDirs, hermesRepo, sessions, evalSource, top, seed, intent, strategy, optimizer } = options;
+  const scope = digest(
+    skillsDirs,
+    hermesRepo,
+    sessions,
+    evalSource,
+    top,
+    seed,
+    intent,
+    strategy,
+    optimizer,
+    options.cycles,
+  );
+  const cycles = earlier?.scope === scope ? earlier.cycles : [await choose()];
   const startedAt = earlier?.startedAt ?? now;
-  await saveJson(statePath, { startedAt, scope, choices });
+  const save = (): Promise<void> => saveJson(statePath, { startedAt, scope, cycles });
+  await save();
   return {
     startedAt,
     resumed: earlier !== undefined,
-    choices,
+    cycles,
     ledger: new Ledger(ledgerPath, capOf(options)),
+    begin(choices) {
+      cycles.push(choices);
+      return save();
+    },
     async close() {
       for (const path of [statePath, ledgerPath]) await rm(path, { force: true });
     },

@@ -3,30 +3,42 @@ import { digest } from "../../core/hash.ts";
 import { workspaceAt } from "../../core/workspace.ts";
 import { loadGolden, ownTasks } from "../../datasets/golden.ts";
 import { datasetFolder } from "../../datasets/store.ts";
-import { curable } from "../../health/worth.ts";
 import { candidatesJudged } from "../../memory/history.ts";
+import type { Reason } from "../../reports/intent-record.ts";
 import type { EvalSource } from "../../reports/run-record.ts";
 import { isInside } from "../../skills/paths.ts";
 import type { EvolveOptions } from "../options.ts";
 import { type Plan, planFor } from "../plan.ts";
+import type { Trouble } from "./goal.ts";
 import { withGoalCriteria } from "./goal-criteria.ts";
 import type { Case } from "./survey.ts";
 
 /** A holdout that has judged this many candidates gets new tasks. */
 const WORN_OUT = 2;
 
-async function planOn({ skill, hasNamesake }: Case, source: EvalSource, options: EvolveOptions): Promise<Plan> {
+/** What the audit has decided for a skill's run. */
+export interface Aim extends Required<Pick<EvolveOptions, "goal" | "privateGoal" | "seed">> {
+  intent: Reason;
+  trouble: Trouble;
+}
+
+async function planOn(
+  { skill, hasNamesake }: Case,
+  source: EvalSource,
+  reason: Reason,
+  options: EvolveOptions,
+): Promise<Plan> {
   // What made the skill sick is in its newest conversations, so mined tasks always take those in.
   const settings = { ...options, evalSource: source, refreshTasks: source === "sessiondb" };
-  if (source === "golden") return planFor(skill, settings);
+  if (source === "golden") return planFor(skill, settings, reason);
   // Datasets go by name, which would give two skills of one name the same tasks.
   const apart = { ...skill, name: `${skill.name.slice(0, 50)}-${digest(skill.path).slice(0, 6)}` };
   if (hasNamesake) settings.datasetPath = datasetFolder(workspaceAt(options.workspace), apart, source);
-  const plan = await planFor(skill, settings);
-  const judged = "splits" in plan.tasks ? candidatesJudged(plan.history, plan.tasks.splits.holdout) : 0;
+  const plan = await planFor(skill, settings, reason);
+  const judged = "splits" in plan.tasks ? candidatesJudged(plan.tests, plan.tasks.splits.holdout) : 0;
   if (judged < WORN_OUT || settings.refreshTasks) return plan;
   try {
-    return await planFor(skill, { ...settings, refreshTasks: true });
+    return await planFor(skill, { ...settings, refreshTasks: true }, reason);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     // The user's own splits are not ours to replace. The run corrects its threshold instead.
@@ -38,6 +50,8 @@ async function planOn({ skill, hasNamesake }: Case, source: EvalSource, options:
 async function sourcesFor({ skill, uses, hasNamesake }: Case, options: EvolveOptions): Promise<EvalSource[]> {
   const { evalSource: chosen } = options;
   if (chosen === "golden" || chosen === "synthetic") return [chosen];
+  // No task that exists asks for a capability that the skill has yet to get.
+  if (options.privateGoal) return ["synthetic"];
   const workspace = workspaceAt(options.workspace);
   const found = ownTasks(skill, workspace);
   const golden = found && !(hasNamesake && isInside(workspace.datasets, found)) ? found : undefined;
@@ -49,14 +63,17 @@ async function sourcesFor({ skill, uses, hasNamesake }: Case, options: EvolveOpt
 }
 
 /** Plans a run on the best source that will do, and says which it passed over. */
-export async function planSkill(sick: Case, options: EvolveOptions): Promise<Plan> {
+export async function planSkill(sick: Case, aim: Aim, shared: EvolveOptions): Promise<Plan> {
+  const { goal, privateGoal, seed } = aim;
+  const { name, signals, why } = aim.intent;
+  const options = { ...shared, goal, privateGoal, seed };
   const sources = await sourcesFor(sick, options);
   const notices: string[] = [];
-  if (options.evalSource === "sessiondb" && sources[0] === "synthetic") {
+  if (options.evalSource === "sessiondb" && sources[0] === "synthetic" && !privateGoal) {
     notices.push("No conversations can be tied to this skill alone, so its tasks are synthetic.");
   }
   const planWith = async (source: EvalSource): Promise<Plan> => {
-    const plan = await withGoalCriteria(await planOn(sick, source, options), curable(sick.health.findings));
+    const plan = await withGoalCriteria(await planOn(sick, source, { name, signals, why }, options), aim.trouble);
     return { ...plan, notices: [...notices, ...plan.notices] };
   };
   for (const source of sources.slice(0, -1)) {
@@ -69,3 +86,5 @@ export async function planSkill(sick: Case, options: EvolveOptions): Promise<Pla
   }
   return planWith(sources.at(-1) ?? "synthetic");
 }
+
+export const planBest = planSkill;

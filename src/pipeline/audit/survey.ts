@@ -11,7 +11,7 @@ import { THRESHOLDS, type Thresholds } from "../../health/thresholds.ts";
 import { between, type Use } from "../../health/use.ts";
 import { readJournal } from "../../memory/journal.ts";
 import type { JournalEvent, RunEvent } from "../../memory/journal-events.ts";
-import { isDigestOf, ownRuns, type Proposals, proposalsFor } from "../../memory/proposals.ts";
+import { isBaselineOf, isCandidateOf, ownRuns, type Proposals, proposalsFor } from "../../memory/proposals.ts";
 import type { AuditRecord, SkillReport } from "../../reports/audit-record.ts";
 import { type Scan, scanSessions } from "../../sessions/scan.ts";
 import { listSkills, type SkillListing } from "../../skills/find.ts";
@@ -46,12 +46,12 @@ const isInShard = ({ name }: { name: string }, shard: Shard | undefined): boolea
   !shard || Number.parseInt(digest(name).slice(0, 8), 16) % shard.count === shard.index - 1;
 
 function latestScore(runs: RunEvent[], skill: Skill): Subject["scored"] {
-  if (runs.length === 0) return undefined;
-  const isLive = isDigestOf(skill.text);
+  // That goal scores which skill is picked, not its answers.
   return runs
+    .filter(({ goal }) => goal !== "triggering")
     .flatMap((run) => {
-      const asBaseline = isLive(run.baseline) ? (run.baselineScore ?? run.trainScore) : null;
-      const score = asBaseline ?? (isLive(run.evolved) ? run.evolvedScore : null);
+      const asBaseline = isBaselineOf(run, skill) ? (run.baselineScore ?? run.trainScore) : null;
+      const score = asBaseline ?? (isCandidateOf(run, skill) ? run.evolvedScore : null);
       return score === null ? [] : { at: Date.parse(run.at), score };
     })
     .at(-1);

@@ -1,3 +1,4 @@
+import { excerpt } from "../../core/excerpt.ts";
 import type { Finding } from "../../health/finding.ts";
 import { counted } from "../../reports/format.ts";
 import type { IntentName, Reason } from "../../reports/intent-record.ts";
@@ -5,31 +6,39 @@ import { cooldownInWords, type Tries } from "./tries.ts";
 
 /** This many runs without gain on one text call for another approach. */
 const STUCK_AFTER = 2;
+const REQUESTS_TAKEN = 3;
 
 export interface Signals {
   /** Those that an edit could cure. */
   findings: Finding[];
-  /** What users asked the skill to do and it cannot, in their words. */
-  requests: string[];
   tries: Tries;
 }
 
-/** Slowness, or a low score on test tasks, is no failure in use. */
-const isFailure = ({ trigger, uses }: Finding): boolean => trigger !== "slow" && uses.length > 0;
+/** Slowness, a wish, or a low score on test tasks, is no failure in use. */
+const isFailure = ({ trigger, uses }: Finding): boolean =>
+  trigger === "low_quality" ? uses.length > 0 : trigger !== "slow" && trigger !== "feature_request";
 
 const triggersOf = (findings: Finding[]): string[] => [...new Set(findings.map(({ trigger }) => trigger))];
 
-export const signalNames = ({ findings, requests, tries }: Signals): string[] => [
+/** What users asked the skill to do and it cannot, in their own words. */
+export const requestedIn = (findings: Finding[]): string =>
+  findings
+    .flatMap(({ requests = [] }) => requests.map(({ text }) => excerpt(text, 300)))
+    .slice(-REQUESTS_TAKEN)
+    .join(" ")
+    .trim();
+
+const signalNames = ({ findings, tries }: Signals): string[] => [
   ...triggersOf(findings),
-  ...(requests.length > 0 ? ["feature_request"] : []),
   ...(tries.gainless.length >= STUCK_AFTER ? ["no_gain"] : []),
 ];
 
 /** Every intent that the signals call for, the most pressing first. */
 export function reasonsFrom(signals: Signals): Reason[] {
-  const { findings, requests, tries } = signals;
+  const { findings, tries } = signals;
+  const requests = findings.flatMap((finding) => finding.requests ?? []);
   const failures = triggersOf(findings.filter(isFailure));
-  const others = triggersOf(findings.filter((finding) => !isFailure(finding)));
+  const others = triggersOf(findings.filter((finding) => !isFailure(finding) && !finding.requests));
   const isStuck = tries.gainless.length >= STUCK_AFTER && !tries.coolsUntil;
   const calls: [IntentName, string | false][] = [
     ["explore", isStuck && `${counted(tries.gainless.length, "run")} on this text proved no gain`],

@@ -10,7 +10,7 @@ import { OPTIMIZERS, type OptimizerName } from "../../optimizers/registry.ts";
 import type { Reason } from "../../reports/intent-record.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { DEFAULTS, type EvolveOptions, type RunSettings, withDefaults } from "../options.ts";
-import { reasonForRun, type Signals } from "./choose.ts";
+import { reasonForRun, requestedIn, type Signals } from "./choose.ts";
 import { journalSignals } from "./signals.ts";
 import { foundNoFailure, type Tries } from "./tries.ts";
 
@@ -50,7 +50,7 @@ async function intentOf(reason: Reason, signals: Signals, situation: Situation, 
 
   if (reason.name === "innovate") {
     // A request is the user's own words, which leave the machine only when conversations may.
-    const goal = given ?? (evalSource === "sessiondb" ? signals.requests.join(" ") || undefined : undefined);
+    const goal = given ?? (evalSource === "sessiondb" ? requestedIn(signals.findings) || undefined : undefined);
     return { ...reason, key, sets: { goal, datasetPath: goal && newTasks(`innovate-${digest(goal).slice(0, 6)}`) } };
   }
   if (reason.name !== "explore") return { ...reason, key, sets: {} };

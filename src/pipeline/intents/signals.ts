@@ -5,5 +5,5 @@ import { triesOn } from "./tries.ts";
 
 /** What the journal alone says of a skill. A single run reads no conversations to choose its intent. */
 export function journalSignals(skill: Skill, journal: JournalEvent[], now: number): Signals {
-  return { findings: [], requests: [], tries: triesOn(skill, journal, now) };
+  return { findings: [], tries: triesOn(skill, journal, now) };
 }

@@ -1,6 +1,6 @@
 import { DAY } from "../../core/time.ts";
 import type { JournalEvent, RunEvent } from "../../memory/journal-events.ts";
-import { isDigestOf, ownRuns } from "../../memory/proposals.ts";
+import { isBaselineOf, ownRuns } from "../../memory/proposals.ts";
 import { OUT_OF_ROOM } from "../../optimizers/search.ts";
 import { NOT_REPRODUCED } from "../../reports/intent-record.ts";
 import type { Skill } from "../../skills/skill.ts";
@@ -23,9 +23,8 @@ export const foundNoFailure = ({ verdict, why, trainScore }: RunEvent): boolean 
   verdict === "unchanged" && (why === NOT_REPRODUCED || trainScore === 1);
 
 export function triesOn(skill: Skill, journal: JournalEvent[], now: number): Tries {
-  const isLive = isDigestOf(skill.text);
   const byKey = new Map<string, RunEvent>();
-  for (const run of ownRuns(journal, skill).filter(({ baseline }) => isLive(baseline))) {
+  for (const run of ownRuns(journal, skill).filter((each) => isBaselineOf(each, skill))) {
     // A repeat must not restart a cooldown, though under a higher cap it may reach another verdict.
     byKey.set(run.key, { ...run, at: byKey.get(run.key)?.at ?? run.at });
   }

@@ -1,0 +1,82 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { edit, obedient } from "../support/project.ts";
+import type { Handler } from "../support/provider.ts";
+import { writeChat } from "../support/usage.ts";
+import { byName, daysAgo, library } from "./library.ts";
+
+const SLOW = { timeout: 60_000 };
+const confidenceOf = ({ folder }) => JSON.parse(readFileSync(join(folder, "metrics.json"), "utf8")).confidence;
+const course = ({ evolved }) => evolved.map(({ cycle, name, intent, outcome }) => [cycle, name, intent.name, outcome]);
+
+/** Nothing helps the skill named "stuck". */
+const helpsAllButStuck: Handler = (request, response) => {
+  if (request.system.includes("short stuck") || request.system.includes("brief stuck")) return "A note.";
+  if (request.model !== "proposer" || !request.user.includes("short stuck")) return obedient()(request, response);
+  const rewrites = request.response_format?.json_schema.schema.properties.newSkill;
+  return { json: rewrites ? { newSkill: "Write a brief stuck." } : { edits: [edit("Be brief.")] } };
+};
+
+test("cycles try again, explore, and stop when saturated, on one error rate", SLOW, async () => {
+  const { audit, upset, requests } = await library(["memo", "stuck"], helpsAllButStuck);
+  upset("memo", 3);
+  upset("stuck");
+  const { json } = await audit("--cycles", "8", "--iterations", "1");
+  expect(course(json)).toEqual([
+    [1, "memo", "repair", "improved"],
+    [1, "stuck", "repair", "unchanged"],
+    [2, "stuck", "repair", "unchanged"],
+    [3, "stuck", "explore", "unchanged"],
+  ]);
+  expect(json.cycles).toEqual({ most: 8, run: 3, stopped: "it is saturated: no skill is left to try" });
+  expect(confidenceOf(json.evolved[0])).toBeCloseTo(1 - 0.05 / 4, 6);
+  expect(json.cost_usd).toBeCloseTo(requests.length * 0.001);
+
+  const paid = requests.length;
+  upset("stuck", 2, Date.now());
+  expect(byName((await audit("--cycles", "8")).json.skills, "skipped").stuck).toContain("cools down until");
+  expect(requests).toHaveLength(paid);
+});
+
+test("cycles share one cap, and resume in the cycle that was killed", SLOW, async () => {
+  let kill: (() => void) | undefined;
+  let noteCalls = 0;
+  const { audit, start, upset, requests, events } = await library(["memo", "note", "card"], (request, response) => {
+    if (request.system.includes("short note") && ++noteCalls === 20) kill?.();
+    return obedient()(request, response);
+  });
+  for (const [index, name] of ["card", "note", "memo"].entries()) upset(name, 2 + index);
+  const flags = ["--cycles", "5", "--top", "1", "--max-cost", "0.24"];
+  const first = start(...flags);
+  kill = () => first.child.kill("SIGKILL");
+  await first.finished;
+
+  const { json } = await audit(...flags);
+  expect(json).toMatchObject({ resumed: true, cycles: { run: 2, stopped: expect.stringContaining("cap") } });
+  expect(course(json)).toEqual([
+    [1, "memo", "repair", "improved"],
+    [2, "note", "repair", "improved"],
+  ]);
+  expect(json.evolved.map(confidenceOf)).toEqual([1 - 0.05 / 2, 1 - 0.05 / 6].map((each) => expect.closeTo(each, 6)));
+  expect(events("run")).toHaveLength(2);
+  expect(requests.length * 0.001).toBeLessThanOrEqual(0.24);
+});
+
+test("a strategy sets what an audit takes, and in which order", SLOW, async () => {
+  const { audit, upset, home, run } = await library(["broken", "slow", "shaky"]);
+  upset("broken");
+  for (let use = 0; use < 20; use++) writeChat(home, { skill: "slow", at: daysAgo(1) + use, seconds: 300 });
+  for (const [day, error] of [undefined, "It broke.", undefined].entries())
+    writeChat(home, { skill: "shaky", at: daysAgo(day + 1), tools: [{ error }] });
+  const planned = async (...flags: string[]) =>
+    (await audit("--dry-run", ...flags)).json.evolved.map(({ name, intent }) => `${intent.name} ${name}`);
+
+  expect(await planned()).toEqual(["optimize slow", "repair broken"]);
+  expect(await planned("--strategy", "repair-only")).toEqual(["repair broken"]);
+  expect(await planned("--strategy", "harden")).toEqual(["repair broken", "repair shaky", "optimize slow"]);
+  expect(await planned("--intent", "explore")).toEqual(["explore slow", "explore broken"]);
+  expect((await audit("--strategy", "repair-only", "--intent", "explore")).code).toBe(2);
+  const page = (await run("--audit-all", "--dry-run")).stdout;
+  expect(page).toMatch(/broken\*\*: Intent: repair, because .*repeated_correction.* Scope: .* Validate: .* Stop: /);
+});
