@@ -28,7 +28,7 @@ export interface Outcome extends About {
   genome?: Genome;
 }
 
-const KINDS = ["correction", "error", "request"] as const;
+const KINDS = ["correction", "error", "request", "tip"] as const;
 const STATUSES = ["pending", "merged", "closed"] as const;
 
 /** Something that was said or seen. Its words are kept apart, and a later event with its id replaces it. */

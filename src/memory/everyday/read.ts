@@ -3,6 +3,7 @@ import { journalPath } from "../journal-file.ts";
 import { bytesFrom } from "../line-file.ts";
 import { everydayEventsIn, type Outcome, type SignalEvent, type TriggerEvent } from "./events.ts";
 import { keyOf, type Signal, withWords } from "./signals.ts";
+import { tallyOf } from "./tally-index.ts";
 
 export interface Everyday {
   outcomes: Outcome[];
@@ -21,12 +22,19 @@ export function readEveryday(workspace: Workspace, since = 0): Everyday {
     else if (event.type === "trigger") triggers.set(`${event.subject} ${event.trigger}`, event);
     else if (event.type === "outcome" && event.at >= since) outcomes.push(event);
   }
-  // A hook may not have seen which skill a correction was about, where the scan later did.
-  const placed = new Set([...signals.values()].flatMap(({ subject, id }) => (subject ? id : [])));
-  const current = [...signals.values()].filter(({ subject, id }) => subject || !placed.has(id));
   return {
     outcomes,
-    signals: withWords(workspace, current),
+    signals: withWords(workspace, [...signals.values()]),
     queue: [...triggers.values()].filter(({ queued }) => queued),
+  };
+}
+
+/** The same for a few subjects, from their indexes, and so with only their latest outcomes. */
+export async function readSubjects(workspace: Workspace, subjects: string[]): Promise<Everyday> {
+  const tallies = await Promise.all(subjects.map((subject) => tallyOf(workspace, subject)));
+  return {
+    outcomes: tallies.flatMap(({ recent }) => recent),
+    signals: tallies.flatMap(({ signals }, index) => withWords(workspace, [...signals.values()], subjects[index])),
+    queue: tallies.flatMap(({ queue }) => [...queue.values()]),
   };
 }

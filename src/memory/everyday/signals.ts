@@ -21,6 +21,9 @@ const wordsPath = (workspace: Workspace): string => join(privateFolder(workspace
 /** One remark about two skills is a signal for each. */
 export const keyOf = ({ subject, id }: SignalEvent): string => `${subject} ${id}`;
 
+export const isComplaint = ({ kind, status }: SignalEvent): boolean =>
+  (kind === "correction" || kind === "error") && status !== "closed";
+
 /** The words go first, so that no reader finds a signal without them. */
 export async function saveSignals(workspace: Workspace, signals: Signal[]): Promise<void> {
   if (signals.length === 0) return;

@@ -1,16 +1,15 @@
 import { excerpt } from "../../core/excerpt.ts";
 import { type Workspace, workspaceAt } from "../../core/workspace.ts";
 import { type KnownCause, remedyFor } from "../../memory/everyday/causes.ts";
-import type { SignalEvent } from "../../memory/everyday/events.ts";
 import { noteOffer } from "../../memory/everyday/offers.ts";
-import { type Signal, withWords } from "../../memory/everyday/signals.ts";
+import { isComplaint, type Signal, withWords } from "../../memory/everyday/signals.ts";
 import type { Approach, Tally } from "../../memory/everyday/tally.ts";
 import { tallyOf } from "../../memory/everyday/tally-index.ts";
 import { offeredGenome } from "../../memory/genome/population.ts";
 import { describeGenome } from "../../memory/genome/wording.ts";
 import { counted } from "../../reports/format.ts";
 import { comparableName } from "../../sessions/skill-signals.ts";
-import { gathered } from "./alike.ts";
+import { byTopic } from "./alike.ts";
 import { subjectOf } from "./subject.ts";
 import { type Item, itemsToGive, type Wanted } from "./tiers.ts";
 
@@ -50,7 +49,7 @@ const approachesTo = (verdict: "avoid" | "recommend", { approaches }: Tally): It
 /** One correction may be a whim. From the second on, or at high priority, each is to be heeded. */
 function mistakesIn(signals: Signal[]): Item[] {
   const seen = signals.reduce((sum, { times }) => sum + times, 0);
-  return gathered(signals.filter(({ urgent }) => urgent || seen >= ADVICE_AT)).map(
+  return byTopic(signals.filter(({ urgent }) => urgent || seen >= ADVICE_AT)).map(
     ({ kind, text, fix, cause, times, at }) => {
       const quoted = text ? `"${excerpt(text, QUOTED_CHARACTERS)}"` : cause;
       const instead = fix ? ` Instead: "${excerpt(fix, QUOTED_CHARACTERS)}"` : "";
@@ -63,12 +62,9 @@ function mistakesIn(signals: Signal[]): Item[] {
   );
 }
 
-const complaintsIn = ({ signals }: Tally): SignalEvent[] =>
-  [...signals.values()].filter(({ kind, status }) => kind !== "request" && status !== "closed");
-
 function insightsIn(tally: Tally): Insight[] {
   const causes = new Map(tally.causes);
-  for (const { cause, times, at } of complaintsIn(tally)) {
+  for (const { cause, times, at } of [...tally.signals.values()].filter(isComplaint)) {
     if (cause === "unknown") continue;
     const seen = causes.get(cause) ?? { times: 0, at };
     causes.set(cause, { ...seen, times: seen.times + times, at: Math.max(at, seen.at) });
@@ -104,11 +100,12 @@ export async function advise(name: string, options: AdviseOptions = {}): Promise
     more += items.length - chosen.length;
     return chosen.map(({ text }) => text);
   };
-  // Corrections have their own room, so that busy approaches never crowd out the user's words.
-  const mistakes = mistakesIn(withWords(workspace, complaintsIn(tally), subject));
+  const signals = withWords(workspace, [...tally.signals.values()], subject);
+  const tips = signals.filter(({ kind, status, text }) => kind === "tip" && status !== "closed" && text);
+  // The user's words have room of their own, so that busy approaches never crowd them out.
   const advice = {
-    avoid: [...given(approachesTo("avoid", tally)), ...given(mistakes)],
-    recommend: given(approachesTo("recommend", tally)),
+    avoid: [...given(approachesTo("avoid", tally)), ...given(mistakesIn(signals.filter(isComplaint)))],
+    recommend: [...given(approachesTo("recommend", tally)), ...given(byTopic(tips))],
     insights: given(insightsIn(tally)),
   };
   const genome = await offer(workspace, subject, tally, now);

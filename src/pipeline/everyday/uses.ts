@@ -4,7 +4,7 @@ import type { Thresholds } from "../../health/thresholds.ts";
 import { findingsInUse } from "../../health/triggers.ts";
 import { between, isJudged, type Use } from "../../health/use.ts";
 import type { Outcome } from "../../memory/everyday/events.ts";
-import type { Signal } from "../../memory/everyday/signals.ts";
+import { isComplaint, type Signal } from "../../memory/everyday/signals.ts";
 
 /** An entry that says it recurred a thousand times weighs no more than this. */
 const MOST_REPEATS = 10;
@@ -17,8 +17,9 @@ export function useOfOutcome({ at, result, note, seconds, score }: Outcome): Use
     : { ...measured, outcome: "failed", error: note ?? "failed" };
 }
 
-export function usesOfSignal({ at, kind, status, text, cause, times }: Signal): Use[] {
-  if (kind === "request" || status === "closed") return [];
+export function usesOfSignal(signal: Signal): Use[] {
+  const { at, kind, text, cause, times } = signal;
+  if (!isComplaint(signal)) return [];
   const words = text || cause;
   return Array.from({ length: Math.min(times, MOST_REPEATS) }, () =>
     kind === "error"
