@@ -10,7 +10,7 @@ import { repeatable, takesPath } from "./flags.ts";
 import { QUICK_COMMANDS } from "./quick-commands.ts";
 import { wholeNumber } from "./run-flags.ts";
 
-const NOT_SETTINGS = ["workspace", "version", "dismiss", "export", "import"];
+const NOT_SETTINGS = ["workspace", "version", "dismiss", "export", "import", "repair"];
 const BOOLEANS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 const TARGETS = ["skill", "target", "file", "audit-all"];
 
@@ -78,7 +78,7 @@ export async function thresholdsIn(path: string): Promise<Partial<Thresholds>> {
 
 function refuseGuarded(path: string, name: string): never {
   throw new UsageError(`${path} sets "${name}", which can run a command or send your data elsewhere.`, {
-    hint: "Read the file. If you trust it, name its folder: pass --workspace . or set EVOLVE_SKILL_WORKSPACE.",
+    hint: "Read the file. If you trust it, name its folder: pass --workspace . or run evolve-skill init.",
   });
 }
 

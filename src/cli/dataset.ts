@@ -3,7 +3,7 @@ import type { Task } from "../core/task.ts";
 import { tasksIn } from "../datasets/splits.ts";
 import { sizesOf } from "../datasets/task-plan.ts";
 import type { DatasetPlan, DatasetResult } from "../pipeline/dataset.ts";
-import { counted, dollars, score } from "../reports/format.ts";
+import { counted, dollars } from "../reports/format.ts";
 import { interruptSignal } from "./exit.ts";
 import { dryRunFlag, jsonFlag, workspaceFlag } from "./flags.ts";
 import { type Flags, optionsFrom } from "./options.ts";
@@ -16,14 +16,14 @@ const isOverCap = ({ writing, settings }: DatasetPlan): boolean =>
   writing.calls > settings.maxCalls || (writing.cost ?? 0) > settings.maxCost;
 
 function planLines(plan: DatasetPlan): string[] {
-  const { skill, settings, tasks, models, writing, detectableGain } = plan;
+  const { skill, settings, tasks, models, writing, outlook } = plan;
   const { train, val, holdout } = sizesOf(tasks);
   const cost = writing.cost === null ? "price unknown" : `about ${dollars(writing.cost)}`;
   const over = isOverCap(plan) ? "; that is over the cap, so raise it or lower --tasks" : "";
   return [
     `Skill     ${skill.name} (${skill.path})`,
     `Tasks     ${settings.evalSource}: ${train} train, ${val} val, ${holdout} holdout, ${"splits" in tasks ? "ready in" : "to be written to"} ${tasks.path}`,
-    ...(detectableGain === null ? [] : [`Holdout   should detect a true gain of ${score(detectableGain)} or more`]),
+    ...(outlook.provable ? [`Holdout   ${outlook.statement}`] : []),
     ...("splits" in tasks ? [] : [`Estimate  ${cost}, ${counted(writing.calls, "call")} to ${models.writer}${over}`]),
     ...plan.notices.map((notice) => `Notice    ${notice}`),
   ];
@@ -68,7 +68,7 @@ async function datasetAction({ refresh, ...flags }: Flags & { refresh?: boolean 
       ...heading,
       ready: "splits" in tasks,
       ...sizesOf(tasks),
-      detectable_gain: plan.detectableGain,
+      detectable_gain: plan.outlook.detectableGain,
       estimate,
       notices: plan.notices,
     });

@@ -18,7 +18,7 @@ export function duration(value: string): number {
 export const workspaceFlag = (): Option =>
   new Option(
     "--workspace <dir>",
-    "where datasets/, output/ and evolution/ live (default: $EVOLVE_SKILL_WORKSPACE, else here)",
+    "where datasets/, output/ and evolution/ live (default: $EVOLVE_SKILL_WORKSPACE, else the one from init, else here)",
   );
 
 export const dryRunFlag = (): Option => new Option("--dry-run", "plan and estimate, with no network and no key");

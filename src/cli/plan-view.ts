@@ -3,7 +3,7 @@ import { sizesOf } from "../datasets/task-plan.ts";
 import { shapeOf } from "../pipeline/estimate.ts";
 import { statementOf } from "../pipeline/intents/statement.ts";
 import type { Plan } from "../pipeline/plan.ts";
-import { counted, dollars, score } from "../reports/format.ts";
+import { counted, dollars } from "../reports/format.ts";
 import { statementLines } from "../reports/intent-words.ts";
 
 const roughDollars = (cost: number): string => (cost > 0 && cost < 0.01 ? "$0.01 or less" : `$${cost.toFixed(2)}`);
@@ -18,11 +18,9 @@ export function planLines(plan: Plan): string[] {
     `Skill     ${skill.name} (${skill.path}, about ${counted(estimateTokens(skill.text), "token")})`,
     ...(sides ? [] : statementLines(statementOf(plan))).map(([label, text]) => `${label.padEnd(10)}${text}`),
     `Tasks     ${settings.evalSource}: ${train} train, ${val} val, ${holdout} holdout, ${"splits" in tasks ? "from" : "to be written to"} ${tasks.path}`,
-    ...(plan.detectableGain === null
-      ? []
-      : [
-          `Holdout   should detect a true gain of ${score(plan.detectableGain)} or more${estimate.overCap ? ", with a higher cap" : ""}`,
-        ]),
+    ...(plan.outlook.provable
+      ? [`Holdout   ${plan.outlook.statement}${estimate.overCap ? ", with a higher cap" : ""}`]
+      : []),
     ...(sides
       ? [`Compare   A: ${sides.a.label}; B: ${sides.b.label}${sides.b.model ? `, on ${sides.b.model}` : ""}`]
       : []),

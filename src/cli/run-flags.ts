@@ -49,18 +49,25 @@ export const taskFlags = (): Option[] =>
     new Option("--tasks <count>", `the size of a new dataset (default: ${DEFAULTS.tasks})`).argParser(
       wholeNumber(1, 1000),
     ),
-    new Option("--goal <text>", "what to aim for, in your own words (default: quality)"),
+    new Option(
+      "--goal <text>",
+      "quality (default), improve_token_efficiency, reduce_timeout, triggering, or your own words",
+    ),
     new Option("--seed <number>", `a new seed is a new try (default: ${DEFAULTS.seed})`).argParser(wholeNumber(0)),
   ]);
 
+export const providerFlags = (): Option[] => [
+  new Option("--model <id>", 'one model for every role; "local" is the embedded one, which needs no key'),
+  new Option("--optimizer-model <id>", "proposes edits"),
+  new Option("--eval-model <id>", "answers tasks, and writes new ones"),
+  new Option("--judge-model <id>", "grades answers"),
+  new Option("--base-url <url>", "any OpenAI-compatible server instead of OpenRouter"),
+  new Option("--key-file <path>", "read keys from this file"),
+];
+
 export const modelFlags = (): Option[] =>
   grouped("Models and spend:", [
-    new Option("--model <id>", 'one model for every role; "local" is the embedded one, which needs no key'),
-    new Option("--optimizer-model <id>", "proposes edits"),
-    new Option("--eval-model <id>", "answers tasks, and writes new ones"),
-    new Option("--judge-model <id>", "grades answers"),
-    new Option("--base-url <url>", "any OpenAI-compatible server instead of OpenRouter"),
-    new Option("--key-file <path>", "read keys from this file"),
+    ...providerFlags(),
     new Option("--max-cost <usd>", `the cap on spend (default: ${DEFAULTS.maxCost} a run, 5 an audit)`).argParser(
       dollarAmount,
     ),

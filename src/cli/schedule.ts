@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { auditFlags, SINGLE_RUN_FLAGS } from "./audit-flags.ts";
 import { duration, jsonFlag, workspaceFlag } from "./flags.ts";
 import type { Flags } from "./options.ts";
-import { modelFlags, optimizerFlags, searchFlags, taskFlags } from "./run-flags.ts";
+import { modelFlags, optimizerFlags, runnerFlags, searchFlags, taskFlags } from "./run-flags.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";
 
 interface ScheduleFlags extends Flags {
@@ -61,6 +61,7 @@ export function scheduleCommand(): Command {
     ...taskFlags(),
     ...modelFlags(),
     ...optimizerFlags(),
+    ...runnerFlags(),
   ]) {
     if (SINGLE_RUN_FLAGS.includes(option.attributeName())) continue;
     command.addOption(option).on(`option:${option.name()}`, (value?: string) => passed.push({ option, value }));

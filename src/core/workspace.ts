@@ -1,4 +1,7 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { readCached, stringOf } from "./json.ts";
 
 /** Where a workspace keeps its data. Building this creates nothing on disk. */
 export interface Workspace {
@@ -10,8 +13,23 @@ export interface Workspace {
   cache: string;
 }
 
+const CONFIG_NAMES = ["evolve-skill.yaml", "evolve-skill.yml"];
+
+/** Where `init` notes its workspace. It is the same on every system, as the hosts' own folders are. */
+export const registrationPath = (): string =>
+  join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "evolve-skill", "workspace.json");
+
+export const registeredWorkspace = (): string => stringOf(readCached(registrationPath()).workspace);
+
+/** The workspace that the user chose in one way or another; "" when it is merely the current folder. */
+export const namedWorkspace = (folder: string | undefined): string =>
+  folder ?? (process.env.EVOLVE_SKILL_WORKSPACE || registeredWorkspace());
+
+export const configPath = (folder: string | undefined): string | undefined =>
+  CONFIG_NAMES.map((name) => resolve(namedWorkspace(folder), name)).find((path) => existsSync(path));
+
 export function workspaceAt(folder: string | undefined): Workspace {
-  const root = resolve(folder ?? (process.env.EVOLVE_SKILL_WORKSPACE || "."));
+  const root = resolve(namedWorkspace(folder));
   const evolution = join(root, "evolution");
   return {
     root,

@@ -7,6 +7,7 @@ import type { Skill } from "../skills/skill.ts";
 import type { ColumnFlags } from "./columns.ts";
 import type { Dataset, Pinned } from "./dataset.ts";
 import { splitTasks } from "./split.ts";
+import { type SizesFor, splitSizes } from "./splits.ts";
 import { datasetFolder } from "./store.ts";
 import { hasSplitFiles, readSplitFolder, readTaskFiles } from "./task-files.ts";
 
@@ -15,6 +16,7 @@ export interface GoldenOptions extends ColumnFlags {
   workspace: Workspace;
   seed: number;
   pinned: Pinned;
+  sizesFor?: SizesFor;
 }
 
 const FILE_NAMES = ["golden.jsonl", "evals.json", "golden.json", "golden.csv", "golden.tsv"];
@@ -27,14 +29,15 @@ export async function loadGolden(path: string | undefined, options: GoldenOption
   if (isFolder(source)) return readSplitFolder(source, options.pinned, reading);
   const { lists, notices } = await readTaskFiles([source], reading);
   const splits = splitTasks(lists.flat(), options);
-  return { splits, path: source, notices: [...notices, ...unevenNotice(splits)] };
+  return { splits, path: source, notices: [...notices, ...unevenNotice(splits, options.sizesFor)] };
 }
 
-function unevenNotice({ train, val, holdout }: Splits): string[] {
+function unevenNotice({ train, val, holdout }: Splits, sizesFor: SizesFor = splitSizes): string[] {
   const total = train.length + val.length + holdout.length;
-  if (Math.abs(holdout.length - total * 0.4) <= Math.max(1, total * 0.1)) return [];
+  const wanted = sizesFor(total).holdout;
+  if (Math.abs(holdout.length - wanted) <= Math.max(1, total * 0.1)) return [];
   const why = "a group and near-duplicates share a split, and tasks stay where earlier runs used them";
-  return [`The holdout has ${holdout.length} of ${total} tasks and not 40%: ${why}`];
+  return [`The holdout has ${holdout.length} of ${total} tasks and not ${Math.round((100 * wanted) / total)}%: ${why}`];
 }
 
 function namedSource(path: string): string {

@@ -3,6 +3,7 @@ import { nearDuplicateGroups } from "../core/similarity.ts";
 import { SPLIT_NAMES, type SplitName, type Splits, type Task } from "../core/task.ts";
 import { fingerprint, materialOf } from "../core/task-fingerprint.ts";
 import { LABEL_PREFIX, type Pinned } from "./dataset.ts";
+import { type SizesFor, splitSizes } from "./splits.ts";
 
 /** Tasks that must share a split. */
 interface Family {
@@ -11,13 +12,12 @@ interface Family {
 }
 
 /**
- * Splits 40 / 20 / 40. Families are lined up in a seeded order in which every label is evenly spread, and the line
+ * Splits 40 / 20 / 40 by default. Families are lined up in a seeded order in which every label is evenly spread, and the line
  * is cut twice, so a new task moves only those next to a cut. Pinned tasks do not move at all.
  */
-export function splitTasks(tasks: Task[], { seed, pinned }: { seed: number; pinned: Pinned }): Splits {
-  const holdout = Math.round(tasks.length * 0.4);
-  const val = Math.round(tasks.length * 0.2);
-  const quota = { train: tasks.length - holdout - val, val, holdout };
+export function splitTasks(tasks: Task[], options: { seed: number; pinned: Pinned; sizesFor?: SizesFor }): Splits {
+  const { seed, pinned, sizesFor = splitSizes } = options;
+  const quota = sizesFor(tasks.length);
   const splits: Splits = { train: [], val: [], holdout: [] };
   const room = (name: SplitName): number => quota[name] - splits[name].length;
   const place = (family: Family, name: SplitName): void => {
@@ -31,7 +31,7 @@ export function splitTasks(tasks: Task[], { seed, pinned }: { seed: number; pinn
     else free.push(family);
   }
   // A family too big for the smallest split goes first, while there is still room for it.
-  const isBig = (family: Family): number => Number(family.tasks.length > Math.max(1, val));
+  const isBig = (family: Family): number => Number(family.tasks.length > Math.max(1, quota.val));
   for (const family of lineUp(free, seed).sort((a, b) => isBig(b) - isBig(a))) {
     const fitting = SPLIT_NAMES.find((name) => room(name) >= family.tasks.length);
     place(family, fitting ?? SPLIT_NAMES.reduce((best, name) => (room(name) > room(best) ? name : best)));

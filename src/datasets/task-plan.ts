@@ -14,6 +14,8 @@ export interface PendingTasks {
   path: string;
   sizes: Record<SplitName, number>;
   usesTools: boolean;
+  /** Each will be graded by one code check, so no judge is needed. */
+  oneCheckEach?: boolean;
   workload: Workload;
   notices: string[];
   build(writer: Model, emit: Emit): Promise<Dataset>;

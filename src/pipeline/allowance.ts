@@ -2,7 +2,7 @@
 const FULL_ANSWERS = 5;
 /** Holdout tasks whose cost is set aside before the search, and the most that are ever run. */
 const RESERVED_TASKS = 48;
-const MOST_TASKS = 200;
+export const MOST_TASKS = 200;
 /** About the smallest search that can find and test an edit. */
 const SMALLEST_SEARCH = 24;
 /** The pool from which a search picks the few dozen tasks that it runs. */

@@ -10,7 +10,6 @@ import { refuseCredentials } from "../skills/constraints.ts";
 import { findSkill } from "../skills/find.ts";
 import { isSkillFileName } from "../skills/paths.ts";
 import type { Skill } from "../skills/skill.ts";
-import { designHoldout } from "./allowance.ts";
 import { estimateComparison } from "./estimate.ts";
 import type { EvolveOptions } from "./options.ts";
 import { type Plan, planFor, type Side, type Sides } from "./plan.ts";
@@ -57,13 +56,13 @@ export async function planSides(
   const { train, val, holdout } = sizesOf(tasks);
   const pending = holdout + (options.allTasks ? train + val : 0);
   const count = "splits" in tasks ? tasksCompared(plan, tasks.splits).length : pending;
-  const design = designHoldout(Number.POSITIVE_INFINITY, count);
+  const design = plan.goal.design(Number.POSITIVE_INFINITY, count);
   const prices = await Promise.all(
     [settings, { ...settings, evalModel: sides.b.model ?? settings.evalModel }].map((each) =>
       knownPrices(each, workspace.cache),
     ),
   );
-  return { ...plan, estimate: estimateComparison(skill, tasks, settings, prices, design.tasks * design.repeats) };
+  return { ...plan, estimate: estimateComparison(plan, prices, design.tasks * design.repeats) };
 }
 
 export async function planComparison({ a, b = a, ...options }: CompareOptions): Promise<ComparisonPlan> {

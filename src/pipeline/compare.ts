@@ -6,7 +6,6 @@ import { stampAt } from "../memory/journal-format.ts";
 import { writeRunFolder } from "../reports/run-folder.ts";
 import type { Holdout, RunRecord } from "../reports/run-record.ts";
 import { compareArms } from "../scoring/comparison.ts";
-import { designHoldout } from "./allowance.ts";
 import { type ComparisonPlan, tasksCompared } from "./compare-plan.ts";
 import { withConnection } from "./evolve.ts";
 import { runHoldout } from "./holdout.ts";
@@ -35,7 +34,7 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
   const runner = await runnerFor(planOfB, modelOfB, budget, tracker.signal);
 
   const tasks = tasksCompared(plan, dataset.splits);
-  const design = { ...designHoldout(pacer.answersLeft(), tasks.length), noSkill: false };
+  const design = { ...plan.goal.design(pacer.answersLeft(), tasks.length), noSkill: false };
   const trial = {
     baseline: digest(sides.a.text),
     evolved: digest(sides.b.text),
@@ -53,7 +52,7 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
     skillsCompared: context.skillsCompared ?? 1,
   });
   refuseIfNothingScored([...tested.arms.baseline, ...tested.arms.candidate]);
-  const holdout = withLossesUncorrected(tested);
+  const holdout = plan.goal.conclude(withLossesUncorrected(tested));
 
   const judged = new Set(holdout.arms.candidate.map(({ task }) => task));
   await appendEvent(workspace, {
@@ -68,7 +67,7 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
     tasks: { train: [], val: [], holdout: dataset.splits.holdout.filter((task) => judged.has(task)).map(fingerprint) },
   });
   const named = (label: string, model: string): string => (sides.b.model ? `${label} on ${model}` : label);
-  return {
+  const record: RunRecord = {
     ...recordBasics(plan, prepared, tracker, startedAt),
     skill: { ...skill, text: sides.a.text ?? "" },
     evolvedText: sides.b.text ?? "",
@@ -82,6 +81,7 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
     rejected: [],
     faults: [],
   };
+  return { ...record, account: plan.goal.account(record) };
 }
 
 export async function runComparison(plan: ComparisonPlan): Promise<RunResult> {

@@ -5,9 +5,9 @@ import type { Role } from "../models/chat.ts";
 import type { Price } from "../models/prices.ts";
 import type { OptimizerName } from "../optimizers/registry.ts";
 import { mean, sum } from "../scoring/statistics.ts";
-import type { Skill } from "../skills/skill.ts";
-import { answersIn, designHoldout, MOST_VAL_TASKS, type Spend } from "./allowance.ts";
+import { answersIn, MOST_VAL_TASKS, type Spend } from "./allowance.ts";
 import type { RunSettings } from "./options.ts";
+import type { Plan } from "./plan.ts";
 
 export type Prices = Record<Role, Price | null>;
 
@@ -27,6 +27,7 @@ export interface TaskShape {
   judgedCriteria: number;
 }
 
+type Sized = Pick<Plan, "skill" | "tasks" | "settings" | "goal">;
 type Item = Workload & { role: Role };
 
 const ANSWER_TOKENS = 350;
@@ -45,8 +46,8 @@ export function shapeOf(plan: TaskPlan): TaskShape {
       requestTokens: 120,
       toolTokens: plan.usesTools ? 700 : 0,
       turns: plan.usesTools ? 2.5 : 1,
-      criteria: 5,
-      judgedCriteria: 5,
+      criteria: plan.oneCheckEach ? 1 : 5,
+      judgedCriteria: plan.oneCheckEach ? 0 : 5,
     };
   }
   const tasks = Object.values(plan.splits).flatMap((split) => split.slice(0, SHAPE_SAMPLE));
@@ -60,14 +61,16 @@ export function shapeOf(plan: TaskPlan): TaskShape {
   };
 }
 
-function answerItems(skill: Skill, shape: TaskShape, { agent }: RunSettings, count: number): Item[] {
+function answerItems({ skill, tasks, settings: { agent }, goal: { standIn } }: Sized, count: number): Item[] {
+  const shape = shapeOf(tasks);
   const material = shape.requestTokens + shape.toolTokens;
   const calls = count * shape.turns;
   const answering: Item = {
     role: "eval",
     calls,
-    promptTokens: calls * (estimateTokens(skill.text) + material + (agent ? AGENT_PROMPT_TOKENS : 0)),
-    completionTokens: count * ANSWER_TOKENS,
+    promptTokens:
+      calls * ((standIn?.promptTokens ?? estimateTokens(skill.text)) + material + (agent ? AGENT_PROMPT_TOKENS : 0)),
+    completionTokens: count * (standIn?.answerTokens ?? ANSWER_TOKENS),
   };
   if (shape.judgedCriteria === 0) return [answering];
   const promptTokens = count * (200 + material + ANSWER_TOKENS + 25 * shape.judgedCriteria);
@@ -105,21 +108,21 @@ const writingItems = (tasks: TaskPlan): Item[] => ("workload" in tasks ? [{ role
 export const estimateWriting = (tasks: TaskPlan, prices: Prices): Spend => total(writingItems(tasks), prices);
 
 /** One graded answer, until the run has measured its own. */
-export const estimateAnswer = (skill: Skill, tasks: TaskPlan, settings: RunSettings, prices: Prices): Spend =>
-  total(answerItems(skill, shapeOf(tasks), settings, 1), prices);
+export const estimateAnswer = (plan: Sized, prices: Prices): Spend => total(answerItems(plan, 1), prices);
 
-export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings, prices: Prices): Estimate {
+export function estimateRun(plan: Sized, prices: Prices): Estimate {
+  const { skill, tasks, settings, goal } = plan;
   const sizes = sizesOf(tasks);
   const rounds = Math.min(settings.iterations ?? Number.POSITIVE_INFINITY, TYPICAL_ROUNDS[settings.optimizer]);
   const proposals = PROPOSALS[settings.optimizer] ?? rounds;
   const panel = Math.min(sizes.train, TYPICAL_PANEL);
   const search =
     panel + rounds * (ANSWERS_A_ROUND[settings.optimizer] ?? 2 * panel) + 2 * Math.min(sizes.val, MOST_VAL_TASKS);
-  const holdout = answersIn(designHoldout(Number.POSITIVE_INFINITY, sizes.holdout));
+  const holdout = answersIn(goal.design(Number.POSITIVE_INFINITY, sizes.holdout));
   const skillTokens = estimateTokens(skill.text);
   const items: Item[] = [
     ...writingItems(tasks),
-    ...answerItems(skill, shapeOf(tasks), settings, search + holdout),
+    ...answerItems(plan, (goal.searchAnswers?.(sizes.train) ?? search) + holdout),
     {
       role: "optimizer",
       calls: proposals,
@@ -131,14 +134,9 @@ export function estimateRun(skill: Skill, tasks: TaskPlan, settings: RunSettings
 }
 
 /** Each side gives `answers` answers, at its own prices. */
-export function estimateComparison(
-  skill: Skill,
-  tasks: TaskPlan,
-  settings: RunSettings,
-  pricesBySide: Prices[],
-  answers: number,
-): Estimate {
-  const answering = answerItems(skill, shapeOf(tasks), settings, answers);
+export function estimateComparison(plan: Sized, pricesBySide: Prices[], answers: number): Estimate {
+  const { tasks, settings } = plan;
+  const answering = answerItems(plan, answers);
   const totals = pricesBySide.map((prices, side) =>
     total([...(side === 0 ? writingItems(tasks) : []), ...answering], prices),
   );

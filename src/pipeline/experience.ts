@@ -10,6 +10,7 @@ import type { Environment, Findings, JournalEvent, RunEvent } from "../memory/jo
 import { stampAt } from "../memory/journal-format.ts";
 import { candidateDigest, proposedFiles } from "../memory/proposed-files.ts";
 import type { RunRecord } from "../reports/run-record.ts";
+import { isNamedGoal } from "./goals/names.ts";
 import { namesOf, type Plan } from "./plan.ts";
 import { criteriaIn } from "./run-memory.ts";
 
@@ -21,7 +22,9 @@ function environmentOf({ skill, settings }: Plan): Environment {
   return { version: manifest.version, platform, node: versions.node, host: skill.host, runner };
 }
 
-export function findingsOf({ kept, rejected, searchRollouts }: RunRecord): Findings {
+export function findingsOf({ kept, rejected, searchRollouts, goal }: RunRecord): Findings {
+  // What saved tokens or won a pick says nothing about what makes answers better.
+  if (isNamedGoal(goal)) return NO_FINDINGS;
   const edits = kept.map(({ edit }) => edit);
   const criteria = [...criteriaIn(searchRollouts.map(({ attempt }) => attempt.task))].filter(([id]) =>
     edits.some(({ fixes }) => fixes.includes(id)),
@@ -74,7 +77,8 @@ export function runEvent(plan: Plan, record: RunRecord, key: string, folder: str
     trainScore: record.search.trainScore,
     cost: record.usage.paid.cost,
     calls: record.usage.paid.calls,
-    ...(record.dataset.private ? { ...NO_FINDINGS, private: true } : { ...findingsOf(record), goal: record.goal }),
+    goal: isNamedGoal(record.goal) || !record.dataset.private ? record.goal : undefined,
+    ...(record.dataset.private ? { ...NO_FINDINGS, private: true } : findingsOf(record)),
     tasks: { train: among(splits.train, ran), val: among(splits.val, ran), holdout: among(splits.holdout, judged) },
   };
 }

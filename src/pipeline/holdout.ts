@@ -1,7 +1,7 @@
 import { CapReached } from "../core/errors.ts";
 import { seededOrder } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
-import type { Holdout } from "../reports/run-record.ts";
+import { comparisonsOf, type Holdout } from "../reports/run-record.ts";
 import { compareArms } from "../scoring/comparison.ts";
 import type { Attempt, Evaluate, Rollout } from "../scoring/evaluate.ts";
 import { designHoldout, type HoldoutDesign } from "./allowance.ts";
@@ -43,7 +43,7 @@ export async function runHoldout(test: HoldoutTest): Promise<Holdout> {
   while (!(await draw(["baseline", "candidate"], 0))) tasks = tasks.slice(0, Math.floor(tasks.length * 0.9));
   const repeats = design.repeats === 2 && (await draw(["baseline", "candidate"], 1)) ? 2 : 1;
   if (design.noSkill && repeats === design.repeats) await draw(["noSkill"], 0);
-  const comparison = compareArms(arms.baseline, arms.candidate, (earlierCandidates + 1) * skillsCompared);
+  const comparison = compareArms(arms.baseline, arms.candidate, comparisonsOf(test));
   const cutByCap = tasks.length < designHoldout(Number.POSITIVE_INFINITY, test.tasks.length).tasks;
   return { ...comparison, repeats, cutByCap, arms, earlierCandidates, skillsCompared };
 }

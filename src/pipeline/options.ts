@@ -6,6 +6,7 @@ import { INTENTS, type IntentName } from "../reports/intent-record.ts";
 import { EVAL_SOURCES, type EvalSource } from "../reports/run-record.ts";
 import type { CustomRunner, CustomScorer } from "../scoring/custom.ts";
 import type { SkillSearch } from "../skills/find.ts";
+import { isNamedGoal, NAMED_GOALS, readGoal } from "./goals/names.ts";
 
 /** What a single run and an audit have in common. Each name is its flag's, in camel case. */
 export interface SharedOptions extends ModelSettings, SkillSearch {
@@ -41,7 +42,7 @@ export interface EvolveOptions extends SharedOptions {
   datasetPath?: string;
   inputColumn?: string;
   answerColumn?: string;
-  /** What to aim for, in the user's words. It steers the proposer, and the criteria of a new dataset. */
+  /** A named goal, or what to aim for in the user's words, which steer the proposer, and the criteria of a new dataset. */
   goal?: string;
   /** The goal quotes a conversation, so the run is as private as one on mined tasks. */
   privateGoal?: boolean;
@@ -63,9 +64,6 @@ export const DEFAULTS = {
 /** A run's options with every default filled in. */
 export type RunSettings = EvolveOptions & typeof DEFAULTS & { evalSource: EvalSource };
 
-/** These names promise a measurement of their own, which a sentence to the proposer is not. */
-const NAMED_GOALS = /^\s*(improve[_-]token[_-]efficiency|reduce[_-]timeout|triggering)\s*$/i;
-
 function refuseUnknown(what: string, value: string | undefined, known: readonly string[]): void {
   if (value === undefined || known.includes(value)) return;
   throw new UsageError(`There is no ${what} named "${value}".`, { hint: `Choose from ${known.join(", ")}.` });
@@ -78,17 +76,14 @@ export function withDefaults(options: EvolveOptions): RunSettings {
   if (options.runner && options.agent) {
     throw new UsageError("Both a runner and an agent are set.", { hint: "Leave out one of the two." });
   }
-  if (NAMED_GOALS.test(options.goal ?? "")) {
-    throw new UsageError(`The goal ${options.goal} is not supported: a run measures only the quality of answers.`, {
-      hint: 'Leave out --goal, or say in your own words what the answers should do, as in --goal "shorter answers".',
-    });
-  }
+  const goal = readGoal(options);
   const given: EvolveOptions = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
   return {
     ...DEFAULTS,
+    ...(isNamedGoal(goal) && NAMED_GOALS[goal]),
     // Naming a dataset means using it.
     evalSource: options.datasetPath ? "golden" : "synthetic",
     ...given,
-    goal: options.goal === "quality" ? undefined : options.goal,
+    goal,
   };
 }

@@ -1,7 +1,7 @@
 import { CapReached, ProviderError } from "../core/errors.ts";
 import type { Budget } from "../models/budget.ts";
 import { type Attempt, type Evaluate, isScored, type Rollout, versionKey } from "../scoring/evaluate.ts";
-import { affordableAnswers, holdoutReserve, type Spend } from "./allowance.ts";
+import { affordableAnswers, type Spend } from "./allowance.ts";
 
 /** A candidate is longer than the baseline, and its answers may be too. */
 const COST_MARGIN = 1.2;
@@ -18,7 +18,8 @@ export class Pacer {
   private readonly terms: {
     budget: Budget;
     guess: Spend;
-    holdoutTasks: number;
+    /** How many of the answers that the cap affords are the holdout's. */
+    reserve(affordable: number): number;
     evaluate: Evaluate;
   };
 
@@ -38,7 +39,7 @@ export class Pacer {
   searchRoom(forLater: number): number {
     const left = this.answersLeft();
     const done = this.rollouts.length;
-    const room = left - holdoutReserve(left + done, this.terms.holdoutTasks);
+    const room = left - this.terms.reserve(left + done);
     return Math.max(0, room - Math.min(forLater, Math.floor((room + done) * LATER_SHARE)));
   }
 

@@ -10,18 +10,17 @@ import { knownPrices } from "../models/prices.ts";
 import { LOCAL_MODEL, modelIds, modelNames } from "../models/settings.ts";
 import type { Reason } from "../reports/intent-record.ts";
 import type { PlanSummary } from "../reports/plan-summary.ts";
-import { detectableGain, fewestTasksToProve } from "../scoring/statistics.ts";
 import { baselineFaults, refuseCredentials } from "../skills/constraints.ts";
 import { findSkill } from "../skills/find.ts";
 import { loadPromptFile } from "../skills/load.ts";
 import type { Fault, Skill } from "../skills/skill.ts";
-import { designHoldout } from "./allowance.ts";
 import { type Estimate, estimateRun, shapeOf } from "./estimate.ts";
+import type { Goal, Outlook } from "./goals/goal.ts";
+import { goalOf } from "./goals/registry.ts";
 import { type Intent, planIntent } from "./intents/intent.ts";
 import { statementOf } from "./intents/statement.ts";
 import type { EvolveOptions, RunSettings } from "./options.ts";
 import { openFolder, scriptNotices } from "./skill-folder.ts";
-import { planTasks } from "./task-source.ts";
 
 const FEWEST = { train: 2, holdout: 2 };
 
@@ -44,6 +43,7 @@ export interface Plan {
   workspace: Workspace;
   settings: RunSettings;
   intent: Intent;
+  goal: Goal;
   models: Record<Role, string>;
   tasks: TaskPlan;
   journal: JournalEvent[];
@@ -55,8 +55,7 @@ export interface Plan {
   sides?: Sides;
   baselineFaults: Fault[];
   estimate: Estimate;
-  /** The smallest true gain that the holdout should detect; null when it is too small to prove any. */
-  detectableGain: number | null;
+  outlook: Outlook;
   notices: string[];
 }
 
@@ -89,9 +88,6 @@ async function checkCommands(skill: Skill, settings: RunSettings): Promise<void>
   if (settings.agent) (await import("../scoring/command-runner.ts")).checkAgent(settings.agent);
 }
 
-const tooFewToProve = (tasks: number, comparisons: number): string =>
-  `Too few holdout tasks: ${tasks} cannot prove any gain, which takes at least ${fewestTasksToProve(comparisons)}. The best verdict is "unproven".`;
-
 /** What the user would otherwise learn only after waiting or paying. */
 function warnings(skill: Skill, tasks: TaskPlan, settings: RunSettings): string[] {
   const { toolTokens, judgedCriteria } = shapeOf(tasks);
@@ -119,34 +115,36 @@ export async function planFor(skill: Skill, options: EvolveOptions, reason?: Rea
   const tests = testsOf(journal, skill);
   // A later seed must not move the tasks that a run left unused, or repeating that run would pay.
   const splitSeed = tests.find(({ source }) => source === "golden")?.seed;
-  const tasks = await planTasks({ skill, workspace, settings, pinned: pinnedTasks(tests), splitSeed });
+  const goal = await goalOf(skill, settings);
+  const tasks = await goal.planTasks({ skill, workspace, settings, pinned: pinnedTasks(tests), splitSeed });
   refuseTooFewTasks(tasks);
   const scope = { skill, workspace, settings, intent, tasks };
   const opened = await openFolder(scope);
 
-  const holdout = designHoldout(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout);
+  const holdout = goal.design(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout);
   const models = modelIds(settings);
   const trial = { baseline: digest(skill.text), seed: settings.seed, evalModel: namesOf({ models, settings }).eval };
   const comparisons = 1 + ("splits" in tasks ? candidatesJudged(tests, tasks.splits.holdout, trial) : 0);
-  const gain = detectableGain(holdout.tasks, holdout.repeats * shapeOf(tasks).criteria, comparisons);
+  const outlook = goal.outlook(holdout, shapeOf(tasks).criteria, comparisons);
   return {
     skill: opened,
     workspace,
     settings,
     intent,
+    goal,
     models,
     tasks,
     journal,
     history: runsOf(journal, skill),
     tests,
     baselineFaults: baselineFaults(skill),
-    estimate: estimateRun(skill, tasks, settings, await knownPrices(settings, workspace.cache)),
-    detectableGain: gain,
+    estimate: estimateRun({ skill, tasks, settings, goal }, await knownPrices(settings, workspace.cache)),
+    outlook,
     notices: [
       ...notices,
       ...tasks.notices,
       ...scriptNotices({ ...scope, skill: opened }),
-      ...(gain === null ? [tooFewToProve(holdout.tasks, comparisons)] : []),
+      ...(outlook.provable ? [] : [outlook.statement]),
       ...warnings(skill, tasks, settings),
     ],
   };
@@ -166,7 +164,9 @@ export function summaryOf(plan: Plan): PlanSummary {
     optimizer: plan.sides ? "none" : settings.optimizer,
     models: plan.models,
     tasks: { source: settings.evalSource, path: tasks.path, ready: "splits" in tasks, ...sizesOf(tasks) },
-    detectable_gain: plan.detectableGain,
+    goal: settings.goal ?? "quality",
+    provable: plan.outlook.provable,
+    detectable_gain: plan.outlook.detectableGain,
     estimate: { cost_usd: estimate.cost, calls: estimate.calls, tokens: estimate.tokens, over_cap: estimate.overCap },
     cap: { cost_usd: settings.maxCost, calls: settings.maxCalls },
     faults: plan.baselineFaults,

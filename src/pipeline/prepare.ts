@@ -34,7 +34,7 @@ export interface Prepared extends RunStart {
 /** The models that a plan calls; only those are checked against the catalogue. */
 export function rolesIn({ tasks, settings: { runner, scorer } }: Plan): Role[] {
   const toWrite = "build" in tasks;
-  const judged = !scorer && (toWrite || tasksIn(tasks.splits).some(needsJudge));
+  const judged = !scorer && (toWrite ? !tasks.oneCheckEach : tasksIn(tasks.splits).some(needsJudge));
   const used: Record<Role, boolean> = { optimizer: true, eval: !runner, judge: judged, writer: toWrite };
   return (Object.keys(used) as Role[]).filter((role) => used[role]);
 }
@@ -50,6 +50,7 @@ export async function obtainTasks({ tasks }: Plan, { models, emit }: Tracker): P
 
 export async function runnerFor(plan: Plan, model: Model, budget: Budget, signal: AbortSignal): Promise<Runner> {
   const { settings } = plan;
+  if (plan.goal.standIn) return plan.goal.standIn.runner(model);
   if (settings.runner) return customRunner(settings.runner, budget, { ...settings, signal });
   const skill = withoutTestData(plan);
   const { agent, agentTimeout: timeoutSeconds, maxAnswerTokens: maxTokens } = settings;
@@ -87,7 +88,8 @@ export async function prepare(plan: Plan, tracker: Tracker): Promise<Prepared> {
   const { scorer } = settings;
   const judge = scorer ? await customJudge(scorer, { ...settings, signal: tracker.signal }) : modelJudge(models.judge);
   const evaluate = evaluator(runner, judge, settings.seed, emit);
-  const guess = estimateAnswer(skill, dataset, settings, tracker.connection.prices);
-  const pacer = new Pacer({ budget, evaluate, guess, holdoutTasks: dataset.splits.holdout.length });
+  const guess = estimateAnswer({ ...plan, tasks: dataset }, tracker.connection.prices);
+  const reserve = (affordable: number): number => plan.goal.reserve(affordable, dataset.splits.holdout.length);
+  const pacer = new Pacer({ budget, evaluate, guess, reserve });
   return { ...start, dataset, budget, proposer: models.optimizer, evaluate, pacer };
 }

@@ -4,14 +4,12 @@ import { candidatesJudged } from "../memory/history.ts";
 import { appendEvent } from "../memory/journal.ts";
 import { candidateDigest } from "../memory/proposed-files.ts";
 import { LOCAL_MODEL } from "../models/settings.ts";
-import { OPTIMIZERS } from "../optimizers/registry.ts";
 import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../optimizers/search.ts";
-import { chooseFinalist } from "../optimizers/select.ts";
 import type { RejectedEdit, RunRecord } from "../reports/run-record.ts";
 import { meanScore } from "../scoring/comparison.ts";
 import { versionKey } from "../scoring/evaluate.ts";
-import { designHoldout, MOST_TRAIN_TASKS, MOST_VAL_TASKS } from "./allowance.ts";
-import { constraintsFor, gateFaults } from "./candidate-checks.ts";
+import { MOST_TRAIN_TASKS, MOST_VAL_TASKS } from "./allowance.ts";
+import { gateFaults } from "./candidate-checks.ts";
 import { unfinishedEvent } from "./experience.ts";
 import { runHoldout } from "./holdout.ts";
 import { fixIntent } from "./intents/intent.ts";
@@ -35,7 +33,7 @@ const spending = (pacer: Pacer, forLater: number): Pick<Search, "evaluate" | "ro
 });
 
 function searchFor(
-  { skill, settings, models }: Plan,
+  { skill, settings, models, goal: { constraints } }: Plan,
   { dataset, memory, proposer, pacer }: Prepared,
   { emit }: Tracker,
 ): Search {
@@ -62,7 +60,7 @@ function searchFor(
     population: memory.population,
     privateTasks: isPrivate(settings, dataset),
     ...spending(pacer, 2 * val.length),
-    faultsOf: constraintsFor(skill, [...train, ...val], goal),
+    faultsOf: constraints([...train, ...val]),
   };
 }
 
@@ -87,7 +85,7 @@ async function prove(
 
   const { dataset, evaluate, pacer } = prepared;
   const tasks = dataset.splits.holdout;
-  const design = designHoldout(pacer.answersLeft(), tasks.length);
+  const design = plan.goal.design(pacer.answersLeft(), tasks.length);
   emit({ type: "stage", stage: "holdout", detail: `comparing on ${design.tasks} unseen tasks` });
   // The whole journal counts here: under another cap, the same start can lead to another candidate.
   const earlierCandidates = candidatesJudged(plan.tests, tasks, {
@@ -96,7 +94,7 @@ async function prove(
     seed: settings.seed,
     evalModel: namesOf(plan).eval,
   });
-  const holdout = await runHoldout({
+  const tested = await runHoldout({
     baseline: { skillText: skill.text },
     candidate: { skillText: candidate, files },
     tasks,
@@ -105,6 +103,7 @@ async function prove(
     earlierCandidates,
     skillsCompared,
   });
+  const holdout = plan.goal.conclude(tested);
   refuseIfNothingScored([...holdout.arms.baseline, ...holdout.arms.candidate]);
   return { verdict: holdout.verdict, faults, holdout };
 }
@@ -127,10 +126,9 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
   const scriptRepair = await repairAgainstGate(whole, settings, tracker.signal);
   const search = withScoredFiles(whole, plan, scriptRepair);
   tracker.emit({ type: "stage", stage: "search", detail: "running the skill as it is" });
-  const optimize = await OPTIMIZERS[settings.optimizer]();
-  const found = await searchWith(plan.intent, search, optimize);
+  const found = await searchWith(plan.intent, search, plan.goal.optimize);
   saveGeneration(plan, prepared.key, found);
-  const chosen = await chooseFinalist({ ...search, ...spending(prepared.pacer, 0) }, found.finalists);
+  const chosen = await plan.goal.choose({ ...search, ...spending(prepared.pacer, 0) }, found.finalists);
   const winner = withRepair(skill, chosen, scriptRepair);
   const proof: Proof = winner
     ? await prove(plan, prepared, tracker, search, winner)
@@ -162,7 +160,7 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
     kept: winner?.kept ?? [],
     rejected: rejectedIn(found, winner),
   };
-  return saveRun(plan, record, prepared.key, dataset.splits);
+  return saveRun(plan, { ...record, account: plan.goal.account(record) }, prepared.key, dataset.splits);
 }
 
 /** Carries out a plan: tasks, search, validation, the user's gate, the holdout, and the run folder. */

@@ -1,10 +1,11 @@
 import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { pendingAmendment } from "../datasets/amend.ts";
 import type { Dataset, Pinned } from "../datasets/dataset.ts";
 import { planFreshHoldout, planUnfinished, readBack } from "../datasets/refresh.ts";
-import { splitSizes, tasksIn } from "../datasets/splits.ts";
+import { type SizesFor, splitSizes, tasksIn } from "../datasets/splits.ts";
 import { datasetFolder, loadSaved, saveDataset } from "../datasets/store.ts";
 import { syntheticWorkload, usesTools } from "../datasets/synthetic-size.ts";
 import type { PendingTasks, TaskPlan } from "../datasets/task-plan.ts";
@@ -20,6 +21,8 @@ export interface TaskContext {
   pinned: Pinned;
   /** Splits the user's own tasks, in place of the run's seed. */
   splitSeed?: number;
+  /** For a goal that needs other splits than usual: their sizes, and the subfolder of its synthetic tasks. */
+  layout?: { folder: string; sizesFor: SizesFor };
 }
 
 /** Mined tasks stay private even when they are passed back in as a golden set. */
@@ -28,11 +31,12 @@ export const isPrivate = (
   { splits }: Pick<Dataset, "splits">,
 ): boolean => privateGoal || evalSource === "sessiondb" || tasksIn(splits).some(({ source }) => source === "sessiondb");
 
-function planSynthetic({ skill, settings, pinned }: TaskContext, path: string): PendingTasks {
+function planSynthetic({ skill, settings, pinned, layout }: TaskContext, path: string): PendingTasks {
+  const sizesFor = layout?.sizesFor ?? splitSizes;
   const { tasks: count, seed, goal } = settings;
   return {
     path,
-    sizes: splitSizes(count),
+    sizes: sizesFor(count),
     usesTools: usesTools(skill),
     workload: syntheticWorkload(skill, count),
     notices: [],
@@ -40,7 +44,9 @@ function planSynthetic({ skill, settings, pinned }: TaskContext, path: string): 
       const { writeSyntheticTasks } = await import("../datasets/synthetic.ts");
       const { splitTasks } = await import("../datasets/split.ts");
       const tasks = await writeSyntheticTasks(skill, writer, { count, seed, goal, emit });
-      await saveDataset(path, splitTasks(tasks, { seed, pinned }), { private: settings.privateGoal ?? false });
+      await saveDataset(path, splitTasks(tasks, { seed, pinned, sizesFor }), {
+        private: settings.privateGoal ?? false,
+      });
       return readBack(path, pinned);
     },
   };
@@ -64,9 +70,11 @@ export async function planTasks(context: TaskContext): Promise<TaskPlan> {
     const { loadGolden } = await import("../datasets/golden.ts");
     const { inputColumn, answerColumn } = settings;
     const seed = context.splitSeed ?? settings.seed;
-    return loadGolden(settings.datasetPath, { skill, workspace, seed, pinned, inputColumn, answerColumn });
+    const sizesFor = context.layout?.sizesFor;
+    return loadGolden(settings.datasetPath, { skill, workspace, seed, pinned, sizesFor, inputColumn, answerColumn });
   }
-  const path = settings.datasetPath ?? datasetFolder(workspace, skill, settings.evalSource);
+  const subfolder = (settings.evalSource === "synthetic" && context.layout?.folder) || "";
+  const path = settings.datasetPath ?? join(datasetFolder(workspace, skill, settings.evalSource), subfolder);
   if (statSync(path, { throwIfNoEntry: false })?.isFile()) {
     throw new UsageError(`${path} is a file, and --eval-source ${settings.evalSource} keeps its tasks in a folder.`, {
       hint: "To use the tasks in that file, pass --eval-source golden.",

@@ -1,5 +1,6 @@
 import type { Comparison } from "../scoring/comparison.ts";
 import { timestamp } from "./format.ts";
+import type { GoalAccount } from "./goals/account.ts";
 import { noSkillScore, realAndSynthetic, unavailableCalls, worseTasks } from "./holdout-figures.ts";
 import type { IntentRecord } from "./intent-record.ts";
 import type { EvalSource, RunRecord, Verdict } from "./run-record.ts";
@@ -27,6 +28,9 @@ export interface Metrics extends Figures {
   judge_model: string | null;
   eval_source: EvalSource;
   seed: number;
+  goal: string;
+  /** What a named goal measured on the holdout. */
+  goal_figures: GoalAccount["metrics"] | null;
   confidence: number | null;
   no_skill_score: number | null;
   train_score: number | null;
@@ -78,6 +82,8 @@ export function metricsOf(record: RunRecord): Metrics {
     judge_model: dataset.judged ? models.judge : null,
     eval_source: dataset.source,
     seed: record.seed,
+    goal: record.goal ?? "quality",
+    goal_figures: record.account?.metrics ?? null,
     ...figuresOf(holdout),
     confidence: holdout?.confidence ?? null,
     no_skill_score: holdout && noSkillScore(holdout),

@@ -15,6 +15,9 @@ export interface PlanSummary {
   models: Record<Role, string>;
   /** `ready` is false while a model has yet to write them. */
   tasks: { source: EvalSource; path: string; ready: boolean } & Record<SplitName, number>;
+  goal: string;
+  /** The holdout is large enough for the verdict `improved`. */
+  provable: boolean;
   detectable_gain: number | null;
   estimate: { cost_usd: number | null; calls: number; tokens: number; over_cap: boolean };
   cap: { cost_usd: number; calls: number };

@@ -5,6 +5,7 @@ import type { Attempt, Rollout, Scored } from "../scoring/evaluate.ts";
 import type { Tally } from "../scoring/tally.ts";
 import type { Edit, Fault, Skill, SkillFiles } from "../skills/skill.ts";
 import type { ScriptRepair } from "./changed-files.ts";
+import type { GoalAccount } from "./goals/account.ts";
 import type { IntentRecord } from "./intent-record.ts";
 
 export const VERDICTS = ["improved", "unproven", "unchanged", "regressed", "invalid"] as const;
@@ -42,6 +43,10 @@ export interface Holdout extends Comparison {
   skillsCompared: number;
 }
 
+/** The chances at a win that share one error rate, this one included. */
+export const comparisonsOf = (holdout: Pick<Holdout, "earlierCandidates" | "skillsCompared">): number =>
+  (holdout.earlierCandidates + 1) * holdout.skillsCompared;
+
 /** All that a finished run knows. The run folder and the journal entry are both written from it. */
 export interface RunRecord {
   skill: Skill;
@@ -57,6 +62,8 @@ export interface RunRecord {
   seconds: number;
   seed: number;
   goal: string | undefined;
+  /** A named goal's own words and figures. */
+  account?: GoalAccount | null;
   optimizer: string;
   runner: string;
   models: Record<Role, string>;

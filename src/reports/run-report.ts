@@ -6,6 +6,7 @@ import type { Edit, Fault } from "../skills/skill.ts";
 import { changedCode, howToAdopt } from "./changed-files.ts";
 import { finalExample, statementsOf } from "./edit-evidence.ts";
 import { counted, dollars, elapsed, percent, score, signed } from "./format.ts";
+import { changeBlocks, figureBlocks } from "./goals/account.ts";
 import { noSkillScore, realAndSynthetic, sharedCriteria, unavailableCalls, worseTasks } from "./holdout-figures.ts";
 import { intentLines } from "./intent-words.ts";
 import { bullets, fenced, plain, section, table } from "./markdown.ts";
@@ -67,6 +68,12 @@ function answersTo({ arms }: Holdout, task: Scored["task"], direction: 1 | -1): 
 function rewrite({ holdout }: RunRecord, patch: string): string[] {
   const best = holdout?.pairs.toSorted((a, b) => b.candidate - b.baseline - (a.candidate - a.baseline))[0];
   return patch ? [fenced(patch, "diff"), ...(holdout && best ? answersTo(holdout, best.task, 1) : [])] : [];
+}
+
+function whatChanged(record: RunRecord, patch: string): string[] {
+  const { account, kept } = record;
+  if (kept.length === 0) return rewrite(record, patch);
+  return account ? changeBlocks(account) : kept.flatMap((each, index) => keptEdit(record, each, index));
 }
 
 function scoreRow(label: string, { pairs, baselineScore, candidateScore, interval, confidence }: Comparison): string[] {
@@ -139,7 +146,7 @@ function facts(record: RunRecord): string {
 }
 
 export function runReport(record: RunRecord, patch: string): string {
-  const { holdout, kept } = record;
+  const { holdout, account } = record;
   const mergeable = patch && !record.compared && !isFailed(record.verdict);
   const rejected = record.rejected.map(({ edit, why }) => [
     plain(excerpt(edit.find, 200)),
@@ -152,10 +159,8 @@ export function runReport(record: RunRecord, patch: string): string {
     ...changedCode(record),
     ...record.faults.map((fault) => fenced(faultLine(fault))),
     ...(mergeable ? [howToAdopt(record)] : []),
-    ...section(
-      "## What changed",
-      kept.length > 0 ? kept.flatMap((each, index) => keptEdit(record, each, index)) : rewrite(record, patch),
-    ),
+    ...section("## The goal", account ? figureBlocks(account) : []),
+    ...section("## What changed", whatChanged(record, patch)),
     ...section("## Intent", [
       bullets((record.compared ? [] : intentLines(record)).map(([label, text]) => `${label}: ${plain(text)}`)),
     ]),

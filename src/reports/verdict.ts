@@ -5,7 +5,7 @@ import type { Holdout, RunRecord } from "./run-record.ts";
 
 const RAISE_CAP = "Raise --max-cost or --max-calls and run it again; what was paid for is kept.";
 
-function measurement(
+export function measurement(
   { pairs, baselineScore, candidateScore, interval, confidence }: Holdout,
   which = " that the search never saw",
 ): string {
@@ -21,7 +21,7 @@ function causeOfLosses({ baseline, candidate }: Holdout["arms"]): string {
     : "graded.jsonl gives each cause.";
 }
 
-function whyUnproven(
+export function whyUnproven(
   { arms, lost, interval, tasksToProve, cutByCap }: Holdout,
   advice = ", so keep the skill as it is",
 ): string {
@@ -43,6 +43,7 @@ function comparisonInWords({ a, b }: NonNullable<RunRecord["compared"]>, holdout
 /** The verdict and its grounds, in a few plain sentences. */
 export function verdictInWords(record: RunRecord): string {
   const { verdict, holdout, search, faults, rejected, compared } = record;
+  if (record.account) return record.account.summary;
   if (compared && holdout) return comparisonInWords(compared, holdout);
   if (verdict === "unproven" && !holdout) return ONLY_THE_GATE_TELLS;
   const decided = record.scriptRepair && !holdout ? undefined : intentVerdict(record);

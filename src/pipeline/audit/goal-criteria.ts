@@ -46,7 +46,7 @@ const NO_WASTE: Cure = {
 export async function withGoalCriteria(plan: Plan, { deadLinks, slow, other }: Trouble): Promise<Plan> {
   const cures = [...deadLinks.map(avoiding), ...(slow ? [NO_WASTE] : [])];
   if (cures.length === 0) return plan;
-  const { skill, settings, workspace, tasks: given } = plan;
+  const { settings, workspace, tasks: given } = plan;
   const addsFetch = settings.evalSource !== "golden" && deadLinks.length > 0;
   const aimed = (saved: Task): Task => {
     const task = addsFetch && !canFetch(saved) ? { ...saved, tools: [...(saved.tools ?? []), FETCH] } : saved;
@@ -66,7 +66,7 @@ export async function withGoalCriteria(plan: Plan, { deadLinks, slow, other }: T
     ...shown.map(({ criterion }) => `For this goal the tasks are also judged on: ${criterion.text}`),
     ...(shown.length < cures.length ? [`The tasks were kept for its other trouble. ${unshown}`] : []),
   ];
-  const estimate = estimateRun(skill, tasks, settings, await knownPrices(settings, workspace.cache));
+  const estimate = estimateRun({ ...plan, tasks }, await knownPrices(settings, workspace.cache));
   const intent = other ? plan.intent : { ...plan.intent, targets: shown.map(({ criterion }) => criterion.id) };
   return { ...plan, intent, tasks, estimate, notices: [...plan.notices, ...notices] };
 }

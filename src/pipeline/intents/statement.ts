@@ -3,7 +3,6 @@ import { sizesOf } from "../../datasets/task-plan.ts";
 import { counted } from "../../reports/format.ts";
 import { checksOrdinary, type IntentStatement, NOT_REPRODUCED } from "../../reports/intent-record.ts";
 import { sizeLimit } from "../../skills/constraints.ts";
-import { designHoldout } from "../allowance.ts";
 import type { Plan } from "../plan.ts";
 
 const when = (holds: unknown, sentence: string): string[] => (holds ? [sentence] : []);
@@ -39,7 +38,7 @@ function scopeOf({ skill }: Plan): string {
 export function statementOf(plan: Plan): IntentStatement {
   const { intent, settings, tasks } = plan;
   const { name, signals, why } = intent;
-  const holdout = designHoldout(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout).tasks;
+  const holdout = plan.goal.design(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout).tasks;
   const rounds = settings.iterations ? `has had ${counted(settings.iterations, "round")}` : "has had its last round";
   const approaches = {
     repair: ["first reproduce the failure with the skill as it is, on training tasks"],
@@ -52,7 +51,7 @@ export function statementOf(plan: Plan): IntentStatement {
     signals,
     why,
     approach: approaches[name],
-    scope: scopeOf(plan),
+    scope: plan.goal.scope ?? scopeOf(plan),
     validation: [
       "the constraints",
       ...when(settings.gateCommand, "your --gate-command"),
