@@ -1,8 +1,11 @@
 import { excerpt } from "../core/excerpt.ts";
 import { criteriaOf } from "../core/task.ts";
 import type { Scored } from "../scoring/evaluate.ts";
-import { describeCriterion } from "../scoring/grade.ts";
+import { describeCriterion, type Grade } from "../scoring/grade.ts";
 import { requestInContext } from "../scoring/request.ts";
+import { sizeLimit } from "../skills/constraints.ts";
+import { withLf } from "../skills/lines.ts";
+import type { Search } from "./search.ts";
 
 const EXAMPLES_A_CRITERION = 2;
 const MOST_EXAMPLES = 8;
@@ -52,6 +55,8 @@ function examplesOf(failures: Failure[]): Scored[] {
 /** As a JSON string, text from a task or a tool cannot pass for a section of the prompt. */
 const quote = (text: string, length: number): string => JSON.stringify(excerpt(text, length));
 
+const describeGrade = ({ criterion, reason }: Grade): string => `Failed ${criterion}: ${excerpt(reason, 240)}`;
+
 function describeExample({ task, answer, grades }: Scored): string {
   return [
     `Request: ${quote(requestInContext(task), 700)}`,
@@ -59,21 +64,37 @@ function describeExample({ task, answer, grades }: Scored): string {
       .slice(0, 4)
       .map((step) => `Tool ${quote(`${step.name} ${step.arguments}`, 200)} gave ${quote(step.result, 300)}`),
     `Answer: ${quote(answer.text, 700)}`,
-    ...grades.filter((grade) => !grade.met).map((grade) => `Failed ${grade.criterion}: ${excerpt(grade.reason, 240)}`),
+    ...grades.filter((grade) => !grade.met).map(describeGrade),
   ].join("\n");
 }
 
 /** Failures as a proposer reads them. */
 export function describeFailures(failures: Failure[]): { failedAnswers: string; failingCriteria: string } {
   const worst = failures.slice(0, MOST_CRITERIA);
+  const examples = examplesOf(worst);
+  // With one criterion a task, few failures get an example, and the reason alone tells which share a cause.
+  const reasons = worst
+    .filter(({ failed }) => !failed.some((rollout) => examples.includes(rollout)))
+    .flatMap(({ criterion, failed }) => failed[0]?.grades.find((grade) => grade.criterion === criterion) ?? []);
+  const others = reasons.length > 0 ? [["Other answers:", ...reasons.map(describeGrade)].join("\n")] : [];
   return {
-    failedAnswers: examplesOf(worst).map(describeExample).join("\n\n"),
+    failedAnswers: [...examples.map(describeExample), ...others].join("\n\n"),
     failingCriteria: worst
       .map(
         ({ criterion, statement, failed, of }) =>
           `- ${criterion} (failed ${failed.length} of ${of}): ${excerpt(statement, 600)}`,
       )
       .join("\n"),
+  };
+}
+
+/** What every proposer is shown first: this version of the skill, the room that it has left, and what the user wants of it. */
+export function describeSkill({ skill, goal, insights }: Search, text: string): Record<string, string> {
+  return {
+    skill: withLf(text.slice(skill.bodyStart)),
+    charactersYouMayAdd: String(sizeLimit(skill) - text.length),
+    ...(goal && { usersGoal: goal }),
+    ...(insights.length > 0 && { bearInMind: insights.join("\n") }),
   };
 }
 

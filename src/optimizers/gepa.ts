@@ -8,10 +8,8 @@ import { ask } from "../models/program.ts";
 import type { RejectedEdit } from "../reports/run-record.ts";
 import { meanScore } from "../scoring/comparison.ts";
 import { isScored, type Rollout } from "../scoring/evaluate.ts";
-import { sizeLimit } from "../skills/constraints.ts";
 import { withBody } from "../skills/edits.ts";
-import { withLf } from "../skills/lines.ts";
-import { describeFailures, failuresIn, WRITING_RULES } from "./feedback.ts";
+import { describeFailures, describeSkill, failuresIn, WRITING_RULES } from "./feedback.ts";
 import { OUT_OF_ROOM, proposerFailed, type Search, type SearchResult } from "./search.ts";
 import { validationAttempts } from "./select.ts";
 
@@ -21,6 +19,7 @@ ${WRITING_RULES}`;
 const ITERATIONS = 10;
 const MINIBATCH = 4;
 const FINALISTS = 2;
+const MOST_SET_ASIDE = 24;
 
 /** One text that GEPA has tried. */
 interface Version {
@@ -29,28 +28,30 @@ interface Version {
 }
 
 async function rewrite(search: Search, text: string, rollouts: Rollout[], round: number): Promise<string> {
-  const body = withLf(text.slice(search.skill.bodyStart));
   const reply = await ask(search.proposer, {
     instructions: INSTRUCTIONS,
-    input: {
-      skill: body,
-      charactersYouMayAdd: String(sizeLimit(search.skill) - text.length),
-      ...(search.goal && { usersGoal: search.goal }),
-      ...describeFailures(failuresIn(rollouts.filter(isScored))),
-    },
+    input: { ...describeSkill(search, text), ...describeFailures(failuresIn(rollouts.filter(isScored))) },
     output: z.object({ newSkill: z.string() }),
-    maxTokens: 600 + Math.ceil(estimateTokens(body) * 1.5),
+    maxTokens: 600 + Math.ceil(estimateTokens(text) * 1.5),
     temperature: 0.7,
     sample: `${search.seed}/gepa/${round}`,
   });
   return withBody(search.skill, reply.newSkill);
 }
 
+/** GEPA ranks its candidates on validation tasks, and with none it would keep nothing. */
+function withValidationTasks(search: Search): Search {
+  if (search.val.length > 0) return search;
+  const count = Math.min(MOST_SET_ASIDE, Math.ceil(search.train.length / 3));
+  return { ...search, val: search.train.slice(0, count), train: search.train.slice(count) };
+}
+
 /**
  * Ax's own GEPA over the whole body. Its one component holds an index into our archive rather than the text, because
  * AxGEPA falls back to a proposer of its own whenever ours returns the same string, and keeps nothing when it is stopped.
  */
-export async function optimizeWithGepa(search: Search): Promise<SearchResult> {
+export async function optimizeWithGepa(given: Search, minibatch = MINIBATCH): Promise<SearchResult> {
+  const search = withValidationTasks(given);
   const baseline: Version = { text: search.skill.text };
   const versions = [baseline];
   const rejected: RejectedEdit[] = [];
@@ -128,7 +129,7 @@ export async function optimizeWithGepa(search: Search): Promise<SearchResult> {
   const settings: AxOptimizerArgs & { paretoSetSize: number } = {
     studentAI: axService(search.proposer),
     numTrials: search.iterations ?? ITERATIONS,
-    minibatchSize: Math.min(MINIBATCH, search.train.length),
+    minibatchSize: Math.min(minibatch, search.train.length),
     earlyStoppingTrials: Number.POSITIVE_INFINITY,
     paretoSetSize: search.val.length,
     seed: search.seed + 1,
@@ -144,7 +145,9 @@ export async function optimizeWithGepa(search: Search): Promise<SearchResult> {
   const finalists = versions
     .filter((version) => version.text !== baseline.text && scoreOf(version) > scoreOf(baseline))
     .sort((a, b) => scoreOf(b) - scoreOf(a))
-    .slice(0, FINALISTS);
+
+    // With no validation tasks of the run's own to choose by, the best is the choice.
+    .slice(0, given.val.length > 0 ? FINALISTS : 1);
   return {
     finalists: finalists.map(({ text }) => ({ text, kept: [] })),
     rejected,

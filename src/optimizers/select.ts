@@ -3,21 +3,90 @@ import { CapReached } from "../core/errors.ts";
 import type { Task } from "../core/task.ts";
 import { counted } from "../reports/format.ts";
 import { compareArms } from "../scoring/comparison.ts";
-import type { Attempt, Rollout } from "../scoring/evaluate.ts";
+import { type Attempt, isScored, type Rollout } from "../scoring/evaluate.ts";
 import { sum } from "../scoring/statistics.ts";
 import type { Candidate, Search } from "./search.ts";
+
+type Expected = NonNullable<Candidate["expected"]>;
 
 /** A larger diff must be this much better to be worth reading. */
 const WORTH_MORE_LINES = 0.02;
 const MOST_SAMPLES = 2;
+/** Tasks in the first look at a finalist whose gain is several times its error, and in any other look. */
+const LOOK = { first: 4, later: 12, whenErrors: 4 };
+/** How far a gain on the training tasks may be from the gain on others, as a share of it. */
+const TRANSFER = 0.4;
+/** Standard errors of gain: enough at any look, too few to go on, and enough after the last look. */
+const ERRORS = { accept: 2.3, refuse: 0.3, last: 1.3 };
 
 /** An optimizer that validates as it goes uses these same attempts, so that choosing a winner is free. */
 export function validationAttempts(skillText: string, val: Task[], repeat = 0): Attempt[] {
   return val.map((task) => ({ skillText, task, sample: `val/${repeat}` }));
 }
 
+const attemptsWith = ({ text, files }: Pick<Candidate, "text" | "files">, val: Task[], repeat: number): Attempt[] =>
+  validationAttempts(text, val, repeat).map((attempt) => ({ ...attempt, files }));
+
 function changedCharacters(baseline: string, text: string): number {
   return sum(diffLines(baseline, text).map((part) => (part.added || part.removed ? part.value.length : 0)));
+}
+
+/** The validation answers of the skill as it is, and of each finalist. */
+class Validation {
+  readonly before: Rollout[] = [];
+  readonly after: Rollout[][];
+  private readonly search: Search;
+  private readonly finalists: Candidate[];
+
+  constructor(search: Search, finalists: Candidate[]) {
+    this.search = search;
+    this.finalists = finalists;
+    this.after = finalists.map(() => []);
+  }
+
+  /** False when the cap allowed no answers on these tasks. */
+  async look(tasks: Task[], repeat: number): Promise<boolean> {
+    const { search } = this;
+    const versions = [{ text: search.skill.text }, ...this.finalists];
+    const val = tasks.slice(0, Math.floor(search.room() / versions.length));
+    if (val.length === 0) return false;
+    search.emit({ type: "stage", stage: "select", detail: `checking on ${counted(val.length, "validation task")}` });
+    try {
+      const rollouts = await search.evaluate(versions.flatMap((version) => attemptsWith(version, val, repeat)));
+      for (const [index, arm] of [this.before, ...this.after].entries())
+        arm.push(...rollouts.slice(index * val.length, (index + 1) * val.length));
+      return true;
+    } catch (error) {
+      if (error instanceof CapReached) return false;
+      throw error;
+    }
+  }
+
+  /** Undefined for a finalist with no task to compare on. */
+  gains(): (number | undefined)[] {
+    return this.after.map((arm) => compareArms(this.before, arm).interval?.gain);
+  }
+}
+
+/** Adds validation answers to what the search measured, a few at a time, until it is clear whether the holdout is worth its cost. */
+async function isConfirmed(search: Search, finalist: Candidate, expected: Expected): Promise<boolean> {
+  const validation = new Validation(search, [finalist]);
+  const first = expected.gain > LOOK.whenErrors * expected.error ? LOOK.first : LOOK.later;
+  const looks = [search.val.slice(0, first), search.val.slice(first), search.val];
+  const searchWeight = 1 / (expected.error ** 2 + (TRANSFER * expected.gain) ** 2);
+  let errors = Number.POSITIVE_INFINITY;
+  for (const [index, tasks] of looks.entries()) {
+    if (tasks.length === 0) continue;
+    const [gain] = (await validation.look(tasks, Number(index === looks.length - 1))) ? validation.gains() : [];
+    // Lost answers are no evidence against a finalist.
+    if (gain === undefined) break;
+    // The difference of two grades has a variance of at most a half.
+    const weight = 2 * sum(validation.before.filter(isScored).map(({ grades }) => grades.length));
+    errors = (searchWeight * expected.gain + weight * gain) / Math.sqrt(searchWeight + weight);
+    if (gain > 0 && errors > ERRORS.accept) return true;
+    if (errors < ERRORS.refuse) return false;
+  }
+  return errors > ERRORS.last;
 }
 
 /**
@@ -25,29 +94,19 @@ function changedCharacters(baseline: string, text: string): number {
  * One unlucky sample should not discard a search, so a first round without a gain gets a second.
  */
 export async function chooseFinalist(search: Search, finalists: Candidate[]): Promise<Candidate | undefined> {
-  const baseline = search.skill.text;
-  const bySize = finalists.toSorted(
-    (a, b) => changedCharacters(baseline, a.text) - changedCharacters(baseline, b.text),
-  );
-  const texts = [baseline, ...bySize.map(({ text }) => text)];
-  const val = search.val.slice(0, Math.floor(search.room() / texts.length));
-  if (bySize.length === 0 || val.length === 0) return bySize[0];
+  const size = ({ text }: Candidate): number => changedCharacters(search.skill.text, text);
+  const bySize = finalists.toSorted((a, b) => size(a) - size(b));
+  const [smallest] = bySize;
+  if (!smallest) return undefined;
+  if (smallest.expected && bySize.length === 1)
+    return (await isConfirmed(search, smallest, smallest.expected)) ? smallest : undefined;
 
-  search.emit({ type: "stage", stage: "select", detail: `checking on ${counted(val.length, "validation task")}` });
-  const arms: Rollout[][] = texts.map(() => []);
+  const validation = new Validation(search, bySize);
   for (let repeat = 0; repeat < MOST_SAMPLES; repeat++) {
-    try {
-      const rollouts = await search.evaluate(texts.flatMap((text) => validationAttempts(text, val, repeat)));
-      for (const [index, arm] of arms.entries())
-        arm.push(...rollouts.slice(index * val.length, (index + 1) * val.length));
-    } catch (error) {
-      if (!(error instanceof CapReached)) throw error;
-      return repeat === 0 ? bySize[0] : undefined;
-    }
-    const [before = [], ...after] = arms;
-    const measured = after.map((arm) => compareArms(before, arm).interval?.gain);
+    if (!(await validation.look(search.val, repeat))) return repeat === 0 ? smallest : undefined;
+    const measured = validation.gains();
     // Lost answers are no evidence against a finalist, so the holdout decides.
-    if (measured.every((gain) => gain === undefined)) return bySize[0];
+    if (measured.every((gain) => gain === undefined)) return smallest;
     const gains = measured.map((gain) => gain ?? 0);
     const best = Math.max(...gains);
     if (best > 1e-9) return bySize[gains.findIndex((gain) => gain > 1e-9 && gain >= best - WORTH_MORE_LINES)];

@@ -24,6 +24,8 @@ async function search(proposals, meets, overrides = {}) {
     val: [],
     seed: 0,
     rejectedBefore: [],
+    lessons: [],
+    insights: [],
     room: () => 1000,
     faultsOf: () => [],
     emit: () => {},
@@ -73,11 +75,11 @@ describe("credit for each edit", () => {
     ]);
   });
 
-  it("bisects for the edit that breaks other criteria", async () => {
+  it("finds the edit that breaks other criteria", async () => {
     const meets = (id, has) => ({ a: has("FIX-A"), b: has("RASH") })[id] ?? !has("RASH");
     const { kept, rejected } = await search([add("RASH", "b"), add("FIX-A", "a")], meets);
     expect(kept).toEqual(["FIX-A"]);
-    expect(rejected[0].why).toMatch(/made [cd] fail/);
+    expect(rejected[0].why).toMatch(/made c, d fail/);
   });
 
   it("finds the edit behind a gain that it did not claim", async () => {

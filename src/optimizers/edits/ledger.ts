@@ -1,65 +1,61 @@
 import type { Task } from "../../core/task.ts";
-import { isScored, type Rollout, type Scored } from "../../scoring/evaluate.ts";
+import type { Evidence } from "../../reports/run-record.ts";
+import { type Attempt, isScored, type Scored, versionKey } from "../../scoring/evaluate.ts";
+import { tally } from "../../scoring/tally.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import type { Edit } from "../../skills/skill.ts";
 import type { Search } from "../search.ts";
 
-/** One answer to a training task; `repeat` tells draws of the same task apart. */
-export interface Draw {
-  task: Task;
-  repeat: number;
-}
-
-/** Draws wanted from the baseline with `edits` applied. */
+/** One answer to ask for: a training task, and the edits to make to the skill. */
 export interface Order {
+  task: Task;
   edits: Edit[];
-  draws: Draw[];
 }
 
-export const firstDraws = (tasks: Task[]): Draw[] => tasks.map((task) => ({ task, repeat: 0 }));
+export interface Trial {
+  edits: Edit[];
+  rollout: Scored;
+}
 
-const keyOf = ({ task, repeat }: Draw): string => `${repeat}/${task.id}`;
-
-/** Every rollout of the search, by the text it ran, so that none is run twice. */
+/** Every answer of the search. */
 export class Ledger {
-  private readonly byText = new Map<string, Map<string, Rollout>>();
+  readonly trials: Trial[] = [];
+  /** Those whose answers were lost too. */
+  readonly orders: Order[] = [];
+  private readonly repeats = new Map<string, number>();
   private readonly search: Search;
 
   constructor(search: Search) {
     this.search = search;
   }
 
-  textOf(edits: Edit[]): string {
-    return applyEdits(this.search.skill, edits).text;
+  private attemptFor({ task, edits }: Order): Attempt {
+    const { text: skillText, files } = applyEdits(this.search.skill, edits);
+    const key = `${versionKey({ skillText, files })}/${task.id}`;
+    const repeat = this.repeats.get(key) ?? 0;
+    this.repeats.set(key, repeat + 1);
+    return { skillText, files, task, sample: `train/${repeat}` };
   }
 
-  private rolloutsOf(text: string): Map<string, Rollout> {
-    const rollouts = this.byText.get(text) ?? new Map<string, Rollout>();
-    this.byText.set(text, rollouts);
-    return rollouts;
-  }
-
-  /** Runs, all at once, the draws that have not been run yet. */
-  async fill(orders: Order[]): Promise<void> {
-    const wanted = new Map<string, Map<string, Draw>>();
-    for (const { edits, draws } of orders) {
-      const text = this.textOf(edits);
-      const missing = draws.filter((draw) => !this.rolloutsOf(text).has(keyOf(draw)));
-      wanted.set(text, new Map([...(wanted.get(text) ?? []), ...missing.map((draw) => [keyOf(draw), draw] as const)]));
-    }
-    const attempts = [...wanted].flatMap(([skillText, draws]) =>
-      [...draws].map(([key, { task, repeat }]) => ({ skillText, task, sample: `train/${repeat}`, key })),
-    );
-    const rollouts = await this.search.evaluate(attempts);
-    for (const [index, { skillText, key }] of attempts.entries()) {
+  /** Runs the orders all at once, each as a new draw. */
+  async run(orders: Order[]): Promise<void> {
+    const rollouts = await this.search.evaluate(orders.map((order) => this.attemptFor(order)));
+    this.orders.push(...orders);
+    for (const [index, { edits }] of orders.entries()) {
       const rollout = rollouts[index];
-      if (rollout) this.rolloutsOf(skillText).set(key, rollout);
+      if (isScored(rollout)) this.trials.push({ edits, rollout });
     }
   }
 
-  /** The graded rollouts among these draws. */
-  scored({ edits, draws }: Order): Scored[] {
-    const rollouts = this.rolloutsOf(this.textOf(edits));
-    return draws.map((draw) => rollouts.get(keyOf(draw))).filter(isScored);
+  /** Plain counts on these criteria, leaving out the answers that ran with a rival, which would blur them. */
+  evidenceFor(edit: Edit, criteria: string[], rivals: Edit[]): Evidence {
+    const clean = this.trials.filter(({ edits }) => edits.includes(edit) || !edits.some((it) => rivals.includes(it)));
+    const arm = (has: boolean): Scored[] =>
+      clean.filter(({ edits }) => edits.includes(edit) === has).map(({ rollout }) => rollout);
+    const [without, having] = [arm(false), arm(true)];
+    const example = without
+      .flatMap((before) => having.filter(({ task }) => task === before.task).map((after) => ({ before, after })))
+      .find(({ before, after }) => tally([after], criteria).met > tally([before], criteria).met);
+    return { criteria, without: tally(without, criteria), with: tally(having, criteria), ...(example && { example }) };
   }
 }

@@ -1,6 +1,6 @@
 import { criteriaOf, type Task } from "../../core/task.ts";
 
-const TASKS_A_CRITERION = 4;
+const TASKS_A_CRITERION = 2;
 const FEWEST_TASKS = 8;
 
 export const bearsOn = (task: Task, criteria: string[]): boolean =>

@@ -1,12 +1,15 @@
+import { posix } from "node:path";
 import { z } from "zod";
+import { CallFailed } from "../../core/errors.ts";
 import { excerpt } from "../../core/excerpt.ts";
 import { fieldsOf, stringOf } from "../../core/json.ts";
+import { redact } from "../../core/secrets.ts";
 import { ask } from "../../models/program.ts";
 import type { RejectedEdit } from "../../reports/run-record.ts";
-import { sizeLimit } from "../../skills/constraints.ts";
+import { fileOf } from "../../skills/editable.ts";
 import { withLf } from "../../skills/lines.ts";
-import type { Edit } from "../../skills/skill.ts";
-import { describeFailures, type Failure, WRITING_RULES } from "../feedback.ts";
+import type { Edit, SkillFiles } from "../../skills/skill.ts";
+import { describeFailures, describeSkill, type Failure, WRITING_RULES } from "../feedback.ts";
 import type { Search } from "../search.ts";
 
 const INSTRUCTIONS = `You improve a skill: the instructions that an AI assistant follows. Its answers failed some criteria. Propose small edits to the skill, one for each cause of failure, so that its next answers pass.
@@ -17,14 +20,26 @@ const INSTRUCTIONS = `You improve a skill: the instructions that an AI assistant
 Each edit is tested alone, so none may depend on another. When few characters may be added, make room within the edit, by saying the text that it replaces more briefly.
 ${WRITING_RULES}`;
 
+const ABOUT_FILES = `The answers also used the files shown. To edit one, give its path as "file" and copy "find" from it; for the skill itself, "file" is "". Correct a fault in the file that has it.`;
+
+/** Calls made side by side each get another, so that their edits differ by more than wording. */
+const APPROACHES = [
+  "State each rule plainly, with every detail that the criterion asks for.",
+  "Show the form of a good answer, as a pattern with blanks to fill.",
+  "Name the mistake that the answers make, and say what to do instead.",
+  "Look for a line that misleads the assistant, or that it overlooks, and change or remove it.",
+];
+
 const REJECTIONS_SHOWN = 12;
+const FILE_CHARACTERS = 24_000;
 
 const wholeEdit = z.object({ find: z.string(), replace: z.string(), fixes: z.array(z.string()), reason: z.string() });
 
 /** Only `replace` cannot be done without: taking its absence for "" would delete text. */
 function filledIn(edit: unknown): unknown {
-  const { find, replace, fixes, reason } = fieldsOf(edit);
-  return { find: find ?? "", replace, fixes: [fixes ?? []].flat().map(String), reason: stringOf(reason) };
+  const { file, find, replace, fixes, reason } = fieldsOf(edit);
+  const claims = [fixes ?? []].flat().map(String);
+  return { file: stringOf(file), find: find ?? "", replace, fixes: claims, reason: stringOf(reason) };
 }
 
 /** One malformed edit does not cost the good ones. With no good one, the model is shown what was wrong. */
@@ -36,45 +51,76 @@ function readable(edits: unknown): unknown {
 }
 
 /** Every field is asked for, and a server that enforces the schema sends them all. */
-const reply = z.object({ edits: z.preprocess(readable, z.array(wholeEdit)) });
+function replyShape(hasFiles: boolean): z.ZodType<{ edits: Edit[] }> {
+  const edit = hasFiles ? z.object({ file: z.string(), ...wholeEdit.shape }) : wholeEdit;
+  return z.object({ edits: z.preprocess(readable, z.array(edit)) });
+}
 
 function describeRejection({ edit, why }: RejectedEdit): string {
   return `- ${JSON.stringify(excerpt(edit.replace || `(remove) ${edit.find}`, 200))}: ${why}`;
 }
 
-/** What a proposer is told in one round. */
+/** What a proposer is told in one call. */
 export interface Brief {
   /** The skill with the edits kept so far. */
   text: string;
+  files?: SkillFiles;
   failures: Failure[];
-  /** How many answers the failures were found in. */
-  surveyed: number;
   rejected: RejectedEdit[];
-  round: number;
+  /** Counts the search's calls from 1. Each is a new sample, from another angle. */
+  attempt: number;
+}
+
+/** The other files that the failing answers used, the most used first, as many as are affordable. An edit to any other would change none of those answers. */
+function filesToShow({ skill }: Search, { files, failures }: Brief): SkillFiles {
+  const answers = [...new Set(failures.flatMap(({ failed }) => failed))];
+  const uses = (path: string): number =>
+    answers.filter(({ answer }) => answer.steps.some((step) => step.arguments.includes(posix.basename(path)))).length;
+  const used = Object.entries({ ...skill.editable, ...files }).filter(([path]) => uses(path) > 0);
+  const shown: SkillFiles = {};
+  let room = FILE_CHARACTERS;
+  for (const [path, text] of used.sort(([a], [b]) => uses(b) - uses(a))) {
+    if (text.length > room) continue;
+    shown[path] = redact(withLf(text));
+    room -= text.length;
+  }
+  return shown;
 }
 
 /** Asks for edits to `text`. An edit that names no known criterion is taken to claim every failing one. */
-export async function proposeEdits(search: Search, { text, failures, rejected, round }: Brief): Promise<Edit[]> {
+export async function proposeEdits(search: Search, brief: Brief): Promise<Edit[]> {
+  const { text, failures, rejected, attempt } = brief;
   const failing = failures.map((failure) => failure.criterion);
   const relevant = rejected
     .filter(({ edit }) => edit.fixes.some((id) => failing.includes(id)))
     .slice(-REJECTIONS_SHOWN);
+  const files = Object.entries(filesToShow(search, brief));
   const { edits } = await ask(search.proposer, {
-    instructions: INSTRUCTIONS,
+    instructions: files.length > 0 ? `${INSTRUCTIONS}\n${ABOUT_FILES}` : INSTRUCTIONS,
     input: {
-      skill: withLf(text.slice(search.skill.bodyStart)),
-      charactersYouMayAdd: String(sizeLimit(search.skill) - text.length),
-      ...(search.goal && { usersGoal: search.goal }),
+      ...describeSkill(search, text),
+      ...Object.fromEntries(files.map(([path, content], at) => [`file${at + 1}`, `Path: ${path}\n\n${content}`])),
       ...(relevant.length > 0 && { rejectedEdits: relevant.map(describeRejection).join("\n") }),
       ...describeFailures(failures),
+      approach: APPROACHES[(attempt - 1) % APPROACHES.length] ?? "",
     },
-    output: reply,
+    output: replyShape(files.length > 0),
     maxTokens: Math.min(4000, 600 + 300 * failures.length),
     temperature: 0.7,
-    sample: `${search.seed}/edits/${round}`,
+    sample: `${search.seed}/edits/${attempt}`,
   });
-  return edits.map((edit) => {
+  return edits.map(({ file: named, ...edit }) => {
+    const file = fileOf(search.skill, { file: named });
     const fixes = failing.filter((id) => edit.fixes.includes(id));
-    return { ...edit, fixes: fixes.length > 0 ? fixes : failing };
+    return { ...(file && { file }), ...edit, fixes: fixes.length > 0 ? fixes : failing };
   });
+}
+
+/** The edits of calls made side by side. An unusable reply costs only its own, unless none is usable. */
+export async function gathered(calls: Promise<Edit | Edit[]>[]): Promise<Edit[]> {
+  const results = await Promise.allSettled(calls);
+  const errors = results.flatMap((result): unknown[] => (result.status === "rejected" ? [result.reason] : []));
+  const fatal = errors.find((error) => !(error instanceof CallFailed));
+  if (fatal || (errors.length > 0 && errors.length === results.length)) throw fatal ?? errors[0];
+  return results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
 }

@@ -1,11 +1,11 @@
-import { CallFailed } from "../../core/errors.ts";
 import { excerpt } from "../../core/excerpt.ts";
 import { languageOf } from "../../core/language.ts";
 import type { ChatMessage } from "../../models/chat.ts";
 import type { Edit } from "../../skills/skill.ts";
 import type { Failure } from "../feedback.ts";
 import type { Search } from "../search.ts";
-import type { Brief } from "./proposer.ts";
+import { bearsOn } from "./panel.ts";
+import { type Brief, gathered } from "./proposer.ts";
 
 const MOST_RULES = 8;
 
@@ -37,10 +37,11 @@ const EXAMPLES: Record<"english" | "chinese" | "label", [failure: string, rule: 
 async function ruleFor(
   search: Search,
   { criterion, statement, failed, of }: Failure,
-  { round, surveyed }: Brief,
+  { attempt }: Brief,
 ): Promise<Edit> {
   // A criterion that only some tasks have needs a rule that says when it applies.
-  const request = of < surveyed ? failed[round % failed.length]?.task.task_input : undefined;
+  const isShared = search.train.every((task) => bearsOn(task, [criterion]));
+  const request = isShared ? undefined : failed[attempt % failed.length]?.task.task_input;
   const isChinese = languageOf(search.skill.text).includes("Chinese");
   const examples = EXAMPLES[isChinese ? "chinese" : request && statement.includes('exactly "') ? "label" : "english"];
   // Plain text, because asked for JSON it writes rules that demand JSON.
@@ -54,8 +55,8 @@ async function ruleFor(
       { role: "user", content: `Check: ${statement}${request ? `\nRequest: ${excerpt(request, 300)}` : ""}` },
     ],
     maxTokens: 100,
-    temperature: round === 1 ? 0 : 0.7,
-    sample: `${search.seed}/rule/${round}`,
+    temperature: attempt === 1 ? 0 : 0.7,
+    sample: `${search.seed}/rule/${attempt}`,
   });
   const [rule] = text.trim().split("\n");
   return {
@@ -71,11 +72,5 @@ async function ruleFor(
  * it edits the answers instead, so it never changes or removes a line.
  */
 export async function proposeRules(search: Search, brief: Brief): Promise<Edit[]> {
-  const results = await Promise.allSettled(
-    brief.failures.slice(0, MOST_RULES).map((failure) => ruleFor(search, failure, brief)),
-  );
-  const errors = results.flatMap((result): unknown[] => (result.status === "rejected" ? [result.reason] : []));
-  const fatal = errors.find((error) => !(error instanceof CallFailed) || errors.length === results.length);
-  if (fatal) throw fatal;
-  return results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
+  return gathered(brief.failures.slice(0, MOST_RULES).map((failure) => ruleFor(search, failure, brief)));
 }

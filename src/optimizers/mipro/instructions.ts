@@ -78,9 +78,9 @@ export async function proposeInstructions(
   const { skill, goal, insights } = search;
   const failures = failuresIn(surveyed);
   if (search.smallProposer) {
-    const brief = { text: skill.text, failures, surveyed: surveyed.length, rejected: [] };
+    const brief = { text: skill.text, failures, rejected: [] };
     return settled(
-      Array.from({ length: SMALL_CANDIDATES }, (_, at) => proposeRules(search, { ...brief, round: at + 1 })),
+      Array.from({ length: SMALL_CANDIDATES }, (_, at) => proposeRules(search, { ...brief, attempt: at + 1 })),
     );
   }
   const summary = await summariseTasks(search).catch(orFailure);

@@ -1,0 +1,122 @@
+import { sum } from "../../scoring/statistics.ts";
+import type { Edit } from "../../skills/skill.ts";
+import { type Belief, type Cell, ratesOf } from "./belief.ts";
+import { add, average, chanceOfSign, DRAWS, type Draws, dot, zeros } from "./draws.ts";
+import type { Pool } from "./pool.ts";
+import { chanceOf } from "./sampler.ts";
+
+/** To be worth a line, an edit must win back this share of what its criterion loses. */
+const WORTHWHILE = 0.25;
+/** A criterion that seldom fails counts as failing this often, so that a trifle earns no line. */
+const LEAST_LOSS = 0.3;
+/** The chance of moving a criterion at which an edit is said to bear on it. */
+const BEARING = 0.15;
+
+export interface Credit {
+  edit: Edit;
+  /** For each draw: 1 when the best set of edits has it, else 0. */
+  wanted: Draws;
+  /** The chance that the best set has it. */
+  chance: number;
+  /** The score that it adds when it is wanted. */
+  stake: number;
+  /** The criteria that it claims; for an edit that names none, all that have been graded. */
+  claims: string[];
+  /** Its claims, and the other criteria that it may move. */
+  bearsOn: string[];
+  /** The criteria that it more likely than not raises, and lowers. */
+  helps: string[];
+  harms: string[];
+}
+
+export interface Standings {
+  credits: Credit[];
+  /** Each cell's log-odds under the best set of each draw: what will be left to fix once the open edits are settled. */
+  atBest: Map<Cell, Draws>;
+}
+
+/** Puts an edit into, or takes it out of, the draws marked in `where`. */
+function shift(logits: Map<Cell, Draws>, edit: Edit, where: Draws, sign: 1 | -1): void {
+  for (const [{ effects }, own] of logits) {
+    const effect = effects.get(edit);
+    if (!effect) continue;
+    for (let draw = 0; draw < DRAWS; draw++) if (where[draw]) own[draw] = (own[draw] ?? 0) + sign * (effect[draw] ?? 0);
+  }
+}
+
+/** The score that each draw would lose without an edit that it has. */
+function gainsOf({ slips }: Belief, logits: Map<Cell, Draws>, edit: Edit): Draws {
+  const gains = zeros();
+  for (const [{ effects, weight }, own] of logits) {
+    const effect = effects.get(edit);
+    for (let draw = 0; effect && draw < DRAWS; draw++) {
+      if (!effect[draw]) continue;
+      const logit = own[draw] ?? 0;
+      const slip = slips[draw] ?? 0;
+      gains[draw] = (gains[draw] ?? 0) + weight * (chanceOf(logit, slip) - chanceOf(logit - (effect[draw] ?? 0), slip));
+    }
+  }
+  return gains;
+}
+
+function effectsOf({ criteria }: Belief, edit: Edit): { id: string; tasks: number; effect: Draws }[] {
+  return [...criteria].flatMap(([id, cells]) => {
+    const effect = cells[0]?.effects.get(edit);
+    return effect ? [{ id, tasks: cells.length, effect }] : [];
+  });
+}
+
+function reachOf(belief: Belief, edit: Edit): Pick<Credit, "claims" | "bearsOn" | "helps" | "harms"> {
+  const signs = effectsOf(belief, edit).map(({ id, effect }) => ({
+    id,
+    up: chanceOfSign(effect, 1),
+    down: chanceOfSign(effect, -1),
+  }));
+  const where = (test: (sign: (typeof signs)[number]) => boolean): string[] => signs.filter(test).map(({ id }) => id);
+  const claims = edit.fixes.length > 0 ? edit.fixes : where(() => true);
+  return {
+    claims,
+    bearsOn: where(({ id, up, down }) => claims.includes(id) || up + down > BEARING),
+    helps: where(({ up }) => up > 0.5),
+    harms: where(({ down }) => down > 0.5),
+  };
+}
+
+/** Finds the best set of edits in each draw, by starting from all that do any good and dropping those that add too little. */
+export function creditEdits(belief: Belief, pool: Pool): Standings {
+  const lossIn = ({ weight, baseline }: Cell): number =>
+    weight * Math.max(LEAST_LOSS, 1 - average(ratesOf(belief, baseline)));
+  const losses = new Map([...belief.criteria].map(([id, cells]) => [id, sum(cells.map(lossIn))]));
+  const atBest = new Map(belief.cells.map((cell): [Cell, Draws] => [cell, cell.baseline.slice()]));
+  const entries = pool.edits.map((edit) => {
+    const net = effectsOf(belief, edit).reduce((total, { tasks, effect }) => add(total, effect, tasks), zeros());
+    const wanted = net.map((effect) => Number(effect > 0));
+    shift(atBest, edit, wanted, 1);
+    return { edit, wanted, gains: zeros(), support: Math.round(20 * average(wanted)), ...reachOf(belief, edit) };
+  });
+  const drop = ({ edit, wanted }: (typeof entries)[number], when: (draw: number) => boolean): void => {
+    const dropped = wanted.map((has, draw) => Number(has === 1 && when(draw)));
+    shift(atBest, edit, dropped, -1);
+    add(wanted, dropped, -1);
+  };
+
+  // Of edits that do the same, the one with the least support goes, or else the longest.
+  const weakestFirst = entries.toSorted(
+    (a, b) => a.support - b.support || b.edit.replace.length - a.edit.replace.length,
+  );
+  for (const entry of weakestFirst) {
+    const least = WORTHWHILE * Math.max(...entry.claims.map((id) => losses.get(id) ?? 0));
+    entry.gains = gainsOf(belief, atBest, entry.edit);
+    drop(entry, (draw) => (entry.gains[draw] ?? 0) < least);
+  }
+  for (const entry of weakestFirst) {
+    for (const rival of entries.filter(({ edit }) => pool.clash(edit, entry.edit)))
+      drop(entry, (draw) => rival.wanted[draw] === 1 && (rival.gains[draw] ?? 0) >= (entry.gains[draw] ?? 0));
+  }
+
+  const credits = entries.map(({ gains, support: _, ...entry }) => {
+    const chance = average(entry.wanted);
+    return { ...entry, chance, stake: chance && dot(gains, entry.wanted) / (DRAWS * chance) };
+  });
+  return { credits, atBest };
+}

@@ -1,0 +1,58 @@
+import { sum } from "../../scoring/statistics.ts";
+import { type Failure, failuresIn } from "../feedback.ts";
+import { type Cell, logitsWith, ratesOf } from "./belief.ts";
+import { average, chanceOfSign, zeros } from "./draws.ts";
+import type { Ledger, Order, Trial } from "./ledger.ts";
+import { editsOf, type State } from "./state.ts";
+
+/** A criterion is a gap when it is expected to be met less often than this: over all its tasks, or on one that it failed. */
+const GAP = { criterion: 0.7, task: 0.5 };
+/** What is left to find is not worth looking for when it is under this share of the gain so far. */
+const LITTLE = 0.04;
+const LOOKS_A_TASK = 2;
+
+/** The answers that show how the kept edits do on a criterion: those that ran with all that help it. The latest come first. */
+function currentTrials({ credits, kept }: State, ledger: Ledger, criterion: string): Trial[] {
+  const helpers = editsOf(credits.filter(({ helps }) => helps.includes(criterion))).filter((edit) =>
+    editsOf(kept).includes(edit),
+  );
+  return ledger.trials.filter(({ edits }) => helpers.every((edit) => edits.includes(edit))).reverse();
+}
+
+/** The failures that are likely to remain, whichever of the edits in doubt prove good. The costliest come first. */
+export function gapsIn(state: State, ledger: Ledger): Failure[] {
+  const rateOf = (cell: Cell): number => average(ratesOf(state.belief, state.atBest.get(cell) ?? zeros()));
+  const gaps = [...state.belief.criteria].flatMap(([criterion, cells]) => {
+    const rollouts = currentTrials(state, ledger, criterion).map(({ rollout }) => rollout);
+    const failure = failuresIn(rollouts).find((each) => each.criterion === criterion);
+    if (!failure) return [];
+    const isGap =
+      sum(cells.map(rateOf)) / cells.length < GAP.criterion ||
+      cells.some((cell) => failure.failed.some(({ task }) => task === cell.task) && rateOf(cell) < GAP.task);
+    return isGap ? [{ failure, loss: sum(cells.map((cell) => cell.weight * (1 - rateOf(cell)))) }] : [];
+  });
+  if (sum(gaps.map(({ loss }) => loss)) < LITTLE * average(state.gain)) return [];
+  return gaps.sort((a, b) => b.loss - a.loss).map(({ failure }) => failure);
+}
+
+/** Answers from the kept edits on the tasks most likely to hide a failure: new tasks, and those whose failure may be chance. */
+export function planSurvey(state: State, ledger: Ledger, most: number): Order[] {
+  const edits = editsOf(state.kept);
+  const tasks = [...state.belief.tasks].flatMap(([task, cells]) => {
+    const hidden = cells.map((cell) => {
+      const { criterion, weight } = cell;
+      const seen = currentTrials(state, ledger, criterion).filter(({ rollout }) => rollout.task === task);
+      const failed = seen.some(({ rollout }) => rollout.grades.some((it) => it.criterion === criterion && !it.met));
+      if (seen.length >= (failed ? LOOKS_A_TASK : 1)) return 0;
+      return weight * chanceOfSign(logitsWith(cell, edits), -1) + Number.EPSILON;
+    });
+    return sum(hidden) > 0 ? [{ task, hidden: sum(hidden) }] : [];
+  });
+  // A task whose answer was lost is not asked for again.
+  const isLost = ({ task }: Pick<Order, "task">): boolean =>
+    ledger.orders.filter((order) => order.task === task).length >
+    ledger.trials.filter(({ rollout }) => rollout.task === task).length;
+  const open = tasks.filter((entry) => !isLost(entry)).sort((a, b) => b.hidden - a.hidden);
+  if (sum(open.map(({ hidden }) => hidden)) < 0.08 * average(state.gain)) return [];
+  return open.slice(0, most).map(({ task }) => ({ task, edits }));
+}
