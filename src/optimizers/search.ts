@@ -41,6 +41,8 @@ export interface Candidate {
   /** The skill's other files that it changes. */
   files?: SkillFiles;
   kept: KeptEdit[];
+  /** Its gain on the training tasks, allowing for the luck of being chosen. With it, validation can stop early. */
+  expected?: { gain: number; error: number };
 }
 
 export interface SearchResult {

@@ -41,9 +41,6 @@ function searchFor(
   const shuffled = (tasks: Task[]): Task[] => seededOrder(tasks, seed, (task) => task.id);
   const train = shuffled(dataset.splits.train).slice(0, MOST_TRAIN_TASKS);
   const val = shuffled(dataset.splits.val).slice(0, MOST_VAL_TASKS);
-  // GEPA ranks its candidates on validation tasks, and with none it would keep nothing.
-  if (settings.optimizer === "gepa" && val.length === 0)
-    val.push(...train.splice(0, Math.min(MOST_VAL_TASKS, Math.ceil(train.length / 3))));
   return {
     skill,
     train,
