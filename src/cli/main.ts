@@ -1,12 +1,14 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "../core/errors.ts";
+import { configPath, namedWorkspace } from "../core/workspace.ts";
 import { auditAllFlag, auditFlags } from "./audit-flags.ts";
 import { compareCommand } from "./compare.ts";
-import { configPath } from "./config-path.ts";
 import { datasetCommand } from "./dataset.ts";
+import { doctorCommand } from "./doctor.ts";
 import { reportFailure } from "./exit.ts";
 import { dryRunFlag, jsonFlag, workspaceFlag } from "./flags.ts";
+import { initCommand } from "./init.ts";
 import { lessonsCommand } from "./lessons.ts";
 import type { Flags } from "./options.ts";
 import { QUICK_COMMANDS } from "./quick-commands.ts";
@@ -28,7 +30,9 @@ Exit codes: 0 finished, 1 the provider or the program failed, 2 bad flags or inp
 3 evolved_FAILED.md was written, 130 interrupted.`;
 
 async function loadConfig(program: Command, command: Command): Promise<void> {
-  const named: string | undefined = command.getOptionValue("workspace") ?? process.env.EVOLVE_SKILL_WORKSPACE;
+  // It takes no setting, and may be about to replace a workspace whose file is broken.
+  if (command.name() === "init") return;
+  const named = namedWorkspace(command.getOptionValue("workspace"));
   const path = configPath(named);
   if (path) await (await import("./config.ts")).applyConfig(path, program, command, Boolean(named));
 }
@@ -75,6 +79,8 @@ for (const flag of [
   program.addOption(flag);
 }
 for (const command of [
+  initCommand(),
+  doctorCommand(),
   compareCommand(),
   datasetCommand(),
   sessionsCommand(),
@@ -89,5 +95,6 @@ for (const command of [
 try {
   await program.parseAsync();
 } catch (error) {
-  process.exitCode = reportFailure(error, process.argv.includes("--json"));
+  const setInConfig = [program, ...program.commands].some((command) => command.getOptionValue("json") === true);
+  process.exitCode = reportFailure(error, process.argv.includes("--json") || setInConfig);
 }
