@@ -39,6 +39,11 @@ export interface Task {
   group?: string;
 }
 
+/** Ours, and those by which hermes-agent-self-evolution marks what it mined. */
+const CONVERSATION_SOURCES = ["sessiondb", "claude-code", "copilot", "hermes"];
+
+export const isFromConversation = ({ source }: Task): boolean => CONVERSATION_SOURCES.includes(source);
+
 export const SPLIT_NAMES = ["train", "val", "holdout"] as const;
 export type SplitName = (typeof SPLIT_NAMES)[number];
 export type Splits = Record<SplitName, Task[]>;

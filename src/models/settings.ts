@@ -36,9 +36,10 @@ export const SHIPPED_PRICES: ReadonlyMap<string, readonly [number, number]> = ne
 ]);
 
 export function modelIds(settings: ModelSettings): Record<Role, string> {
-  const defaults = endpointAt(settings.baseUrl).kind === "openai" ? DEFAULTS.openAi : DEFAULTS.openRouter;
+  const isOpenAi = endpointAt(settings.baseUrl).kind === "openai";
+  const defaults = isOpenAi ? DEFAULTS.openAi : DEFAULTS.openRouter;
   const chosen = (own: string | undefined, fallback: string): string =>
-    withoutLiteLlmPrefix(own?.trim() || settings.model?.trim() || fallback);
+    withoutLiteLlmPrefix(own?.trim() || settings.model?.trim() || fallback, isOpenAi);
   const evalId = chosen(settings.evalModel, defaults.eval);
   // Judges favour answers from their own family.
   const otherFamily = familyOf(evalId) === familyOf(defaults.judge) ? defaults.eval : defaults.judge;
@@ -63,9 +64,9 @@ export async function hasProvider(settings: ModelSettings): Promise<boolean> {
   return endpoint.kind === "other" || (await findKey(endpoint, settings.keyFile)) !== undefined;
 }
 
-/** `openrouter/auto` is a real id, so the prefix goes only when an author and a slug remain. */
-function withoutLiteLlmPrefix(id: string): string {
-  return id.replace(/^openrouter\/(?=.+\/)/, "");
+/** `openrouter/auto` is a real id, so that prefix goes only when an author and a slug remain. */
+function withoutLiteLlmPrefix(id: string, isOpenAi: boolean): string {
+  return id.replace(isOpenAi ? /^openai\// : /^openrouter\/(?=.+\/)/, "");
 }
 
 function familyOf(id: string): string | undefined {

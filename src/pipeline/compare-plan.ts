@@ -79,7 +79,7 @@ export async function planComparison({ a, b = a, ...options }: CompareOptions): 
       hint: "Leave out one of the two.",
     });
   }
-  const model = options.versusModel && modelIds({ evalModel: options.versusModel }).eval;
+  const model = options.versusModel && modelIds({ ...options, evalModel: options.versusModel }).eval;
   const side = (label: string, given: Skill | null): Side => {
     if (given) refuseCredentials(given);
     return { label, home: hasFolder(given) ? given : skill, text: given?.text ?? null };

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { isFromConversation } from "../core/task.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { pendingAmendment } from "../datasets/amend.ts";
 import type { Dataset, Pinned } from "../datasets/dataset.ts";
@@ -29,7 +30,7 @@ export interface TaskContext {
 export const isPrivate = (
   { evalSource, privateGoal = false }: RunSettings,
   { splits }: Pick<Dataset, "splits">,
-): boolean => privateGoal || evalSource === "sessiondb" || tasksIn(splits).some(({ source }) => source === "sessiondb");
+): boolean => privateGoal || evalSource === "sessiondb" || tasksIn(splits).some(isFromConversation);
 
 function planSynthetic({ skill, settings, pinned, layout }: TaskContext, path: string): PendingTasks {
   const sizesFor = layout?.sizesFor ?? splitSizes;
@@ -85,6 +86,11 @@ export async function planTasks(context: TaskContext): Promise<TaskPlan> {
   if (saved && unfinished) return planUnfinished(saved, unfinished, pinned);
   if (settings.evalSource === "sessiondb") return planFromSessions(context, path, saved);
   if (!saved) return planSynthetic(context, path);
+  if (tasksIn(saved.splits).some(isFromConversation)) {
+    throw new UsageError(`${path} holds tasks from your conversations, which a synthetic run does not send.`, {
+      hint: "To use them, pass --eval-source golden. For synthetic tasks, move them away or name a new --dataset-path.",
+    });
+  }
   const { refreshTasks: refresh, seed, goal } = settings;
   return refresh ? planFreshHoldout(skill, saved, { refresh, seed, goal, pinned }) : saved;
 }

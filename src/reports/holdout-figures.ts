@@ -1,4 +1,4 @@
-import { criteriaOf } from "../core/task.ts";
+import { criteriaOf, isFromConversation } from "../core/task.ts";
 import { type Comparison, compareArms, meanScore, type TaskPair } from "../scoring/comparison.ts";
 import { isScored, type Rollout } from "../scoring/evaluate.ts";
 import { describeCriterion } from "../scoring/grade.ts";
@@ -6,7 +6,7 @@ import type { Tally } from "../scoring/tally.ts";
 import { tally } from "../scoring/tally.ts";
 import type { Holdout, RunRecord } from "./run-record.ts";
 
-const isReal = ({ task }: Rollout): boolean => task.source === "sessiondb";
+const isReal = ({ task }: Rollout): boolean => isFromConversation(task);
 
 /** The holdout's real and synthetic tasks, each compared by themselves; null when it has no real task. */
 export function realAndSynthetic({ arms }: Holdout): { real: Comparison; synthetic: Comparison } | null {
