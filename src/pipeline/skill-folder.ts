@@ -9,12 +9,14 @@ import type { ScriptRepair } from "../reports/changed-files.ts";
 import { runsScripts } from "../scoring/agents/presets.ts";
 import { isScript, withEditableFiles } from "../skills/editable.ts";
 import type { Skill, SkillFiles } from "../skills/skill.ts";
+import { constraintsFor } from "./candidate-checks.ts";
+import { isNamedGoal } from "./goals/names.ts";
 import type { RunSettings } from "./options.ts";
 import type { Plan } from "./plan.ts";
 
 // Which files of a skill's folder a run may change, and by what evidence.
 
-type Scope = Pick<Plan, "skill" | "workspace" | "settings" | "intent" | "tasks">;
+type Scope = Pick<Plan, "skill" | "workspace" | "settings" | "intent"> & Partial<Pick<Plan, "tasks">>;
 
 /** The program of a command whose exit code counts, and the file given to it: `./a.sh`, `python a.py`, not `a.py | diff`. */
 const DECIDING_WORDS =
@@ -24,10 +26,13 @@ const only = (files: SkillFiles = {}, wanted: (path: string) => boolean): SkillF
   Object.fromEntries(Object.entries(files).filter(([path]) => wanted(path)));
 
 /** Only a repair edits scripts. A check that fails on the skill makes the run one, unless the user said otherwise. */
-const scriptsRunBy = ({ settings, intent }: Scope): Record<"agent" | "gate", boolean> => ({
-  agent: runsScripts(settings.agent) && intent.name === "repair",
-  gate: Boolean(settings.gateCommand) && (settings.intent ?? "repair") === "repair",
-});
+function scriptsRunBy({ settings, intent }: Scope): Record<"agent" | "gate", boolean> {
+  const seeksQuality = !isNamedGoal(settings.goal);
+  return {
+    agent: seeksQuality && runsScripts(settings.agent) && intent.name === "repair",
+    gate: seeksQuality && Boolean(settings.gateCommand) && (settings.intent ?? "repair") === "repair",
+  };
+}
 
 /** A script that is itself the check could be made to pass anything. */
 function isTheCheck(path: string, gateCommand = ""): boolean {
@@ -42,8 +47,9 @@ function realPathOf(path: string): string {
 }
 
 /** Someone who works in the skill's folder keeps tasks and past runs there, and both give the answers away. */
-export function withoutTestData({ skill, workspace, tasks: { path } }: Scope): Skill {
+export function withoutTestData({ skill, workspace, settings, tasks }: Scope): Skill {
   const { datasets, output, evolution } = workspaceAt(realPathOf(workspace.root));
+  const path = tasks?.path ?? settings.datasetPath ?? datasets;
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
   const files = isFile ? [path] : SPLIT_NAMES.map((name) => splitFile(path, name));
   return { ...skill, withheld: [datasets, output, evolution, ...files.map(realPathOf)] };
@@ -74,8 +80,8 @@ export async function repairAgainstGate(
   settings: RunSettings,
   signal: AbortSignal,
 ): Promise<ScriptRepair | undefined> {
-  const { skill, emit } = search;
-  const { gateCommand } = settings;
+  const { skill, train, val, emit } = search;
+  const { gateCommand, goal } = settings;
   const scripts = only(skill.editable, isScript);
   if (!gateCommand || Object.keys(scripts).length === 0) return undefined;
   const { runGate } = await import("../scoring/gate.ts");
@@ -84,6 +90,8 @@ export async function repairAgainstGate(
   return repairScripts({
     ...search,
     scripts,
+    // No optimizer's exemptions apply to code that is about to run.
+    faultsOf: constraintsFor(skill, [...train, ...val], goal),
     check: async (files) =>
       (await runGate(skill, skill.text, { gateCommand, signal }, files)).find(({ passed }) => !passed),
   }).catch((error: unknown) => {

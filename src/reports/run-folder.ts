@@ -20,7 +20,7 @@ export interface RunFiles {
 }
 
 /** Creating the folder is what claims its name, so two runs in one second never share one. */
-async function claimFolder(parent: string, name: string, mode: number): Promise<string> {
+export async function claimFolder(parent: string, name: string, mode: number): Promise<string> {
   await mkdir(parent, { recursive: true });
   for (let clash = 1; ; clash++) {
     const folder = join(parent, clash === 1 ? name : `${name}_${clash}`);

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { shellWord } from "../core/shell.ts";
 
 /** A quoted string, or a whole word that could be a relative path. */
 const QUOTED_OR_PATH = /'[^']*'|"(?:\\.|[^"\\])*"|(?<=^|[\s;&|(])(?:~\/)?[\p{L}\p{N}_./-]+(?=$|[\s;&|)])/gu;
@@ -15,7 +16,7 @@ export function withStartPaths(command: string, leave?: (word: string, realPath:
     if (/^['"/-]/.test(word) || !/[./]/.test(word)) return typed;
     const path = fromStartFolder(word);
     if (!path || leave?.(word, realpathSync(path))) return typed;
-    return process.platform === "win32" ? `"${path}"` : `'${path.replaceAll("'", `'\\''`)}'`;
+    return shellWord(path);
   });
 }
 
