@@ -106,10 +106,11 @@ function warnings(skill: Skill, tasks: TaskPlan, settings: RunSettings): string[
   ].flatMap((warning) => warning || []);
 }
 
-export async function planFor(skill: Skill, options: EvolveOptions, reason?: Reason): Promise<Plan> {
+export async function planFor(found: Skill, options: EvolveOptions, reason?: Reason): Promise<Plan> {
   const workspace = workspaceAt(options.workspace);
   const journal = await readJournal(workspace);
-  const { intent, settings, notices } = await planIntent({ skill, options, workspace, journal }, reason);
+  const { intent, settings, notices } = await planIntent({ skill: found, options, workspace, journal }, reason);
+  const skill = await openFolder({ skill: found, workspace, settings, intent });
   refuseCredentials(skill);
   await checkCommands(skill, settings);
   const tests = testsOf(journal, skill);
@@ -118,8 +119,6 @@ export async function planFor(skill: Skill, options: EvolveOptions, reason?: Rea
   const goal = await goalOf(skill, settings);
   const tasks = await goal.planTasks({ skill, workspace, settings, pinned: pinnedTasks(tests), splitSeed });
   refuseTooFewTasks(tasks);
-  const scope = { skill, workspace, settings, intent, tasks };
-  const opened = await openFolder(scope);
 
   const holdout = goal.design(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout);
   const models = modelIds(settings);
@@ -127,7 +126,7 @@ export async function planFor(skill: Skill, options: EvolveOptions, reason?: Rea
   const comparisons = 1 + ("splits" in tasks ? candidatesJudged(tests, tasks.splits.holdout, trial) : 0);
   const outlook = goal.outlook(holdout, shapeOf(tasks).criteria, comparisons);
   return {
-    skill: opened,
+    skill,
     workspace,
     settings,
     intent,
@@ -143,7 +142,7 @@ export async function planFor(skill: Skill, options: EvolveOptions, reason?: Rea
     notices: [
       ...notices,
       ...tasks.notices,
-      ...scriptNotices({ ...scope, skill: opened }),
+      ...scriptNotices({ skill, workspace, settings, intent }),
       ...(outlook.provable ? [] : [outlook.statement]),
       ...warnings(skill, tasks, settings),
     ],
