@@ -117,6 +117,8 @@ export interface AuditRecord {
   /** All that the audit paid, before an interruption too. */
   cost_usd: number | null;
   proposals: ProposalReport[];
+  /** What was proposed for AGENTS.md or CLAUDE.md, in sentences that quote nobody. */
+  agent_rules: string[];
   follow_ups: FollowUpReport[];
   notices: string[];
 }

@@ -113,7 +113,7 @@ function evolve(record: AuditRecord, label: Label): string[] {
   ]);
 }
 
-function waiting({ proposals, skills }: AuditRecord, label: Label): string[] {
+function waiting({ proposals, skills, agent_rules }: AuditRecord, label: Label): string[] {
   const toReview = proposals.map((each) => {
     const stale = each.state === "stale" ? "; the skill has changed since" : "";
     return `Review ${label(each)} (${`${each.verdict} ${scoreChange(each)}`.trim()}${stale}): ${plain(each.folder)}`;
@@ -122,7 +122,7 @@ function waiting({ proposals, skills }: AuditRecord, label: Label): string[] {
     const names = skills.filter(({ triggers }) => triggers.includes(trigger)).map(label);
     return names.length > 0 ? `\`${trigger}\` (${action}): ${someOf(names)}` : [];
   });
-  return section("## Waiting for a person", [firstOf(toReview), bullets(toDo)]);
+  return section("## Waiting for a person", [firstOf(toReview), bullets([...agent_rules.map(plain), ...toDo])]);
 }
 
 function followUps({ follow_ups }: AuditRecord, label: Label): string[] {

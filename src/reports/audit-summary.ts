@@ -92,6 +92,7 @@ export function auditSummary(record: AuditRecord, report: string | null): string
       "Proposals to review",
       proposals.map(({ name }) => name),
     ),
+    ...record.agent_rules,
     ...[...NEEDS_A_PERSON].flatMap(([trigger, action]) =>
       listed(
         `${trigger} (${action})`,

@@ -59,13 +59,11 @@ test("tasks that cannot show a cure for slowness are not paid for, unless there 
   const forced = await audit("--eval-source", "golden");
   expect(forced.json.evolved).toMatchObject([{ outcome: "failed", error: expect.stringContaining("cannot show") }]);
   expect(requests).toEqual([]);
-  const [planned] = (await audit("--dry-run")).json.evolved;
-  expect(planned).toMatchObject({
-    source: "synthetic",
-    notes: [expect.any(String), expect.stringContaining("needless")],
-  });
-  const page = (await run("--audit-all", "--dry-run")).stdout;
-  expect(page).toMatch(/^- \*\*memo\*\*: The golden tasks were passed over.*needless/m);
+  const [timed] = (await audit("--dry-run")).json.evolved;
+  expect(timed).toMatchObject({ source: "synthetic", goal: "reduce_timeout", intent: { name: "optimize" } });
+  expect(timed.notes.join()).not.toContain("needless");
+  const page = (await run("--audit-all", "--dry-run", "--max-calls", "900")).stdout;
+  expect(page).toMatch(/^- \*\*memo\*\*: The golden tasks were passed over.*needless.*does not fit the cap/m);
   upset("memo");
   expect((await audit("--dry-run")).json.evolved).toMatchObject([{ source: "golden" }]);
 });

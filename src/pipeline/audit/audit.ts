@@ -8,6 +8,7 @@ import { hasProvider } from "../../models/settings.ts";
 import { writeAuditReport } from "../../reports/audit-folder.ts";
 import type { AuditRecord } from "../../reports/audit-record.ts";
 import { auditSummary } from "../../reports/audit-summary.ts";
+import { mergeSignals } from "../everyday/merge.ts";
 import { drawUp } from "./agenda.ts";
 import { whileLocked } from "./lock.ts";
 import { notify } from "./notify.ts";
@@ -15,7 +16,7 @@ import { AUDIT_DEFAULTS, type AuditOptions, shardSuffix } from "./options.ts";
 import { type Outcome, plannedEvolution, recordOf } from "./record.ts";
 import { openSitting } from "./sitting.ts";
 import { checkStrategy } from "./strategy.ts";
-import { type Survey, survey as surveyLibrary } from "./survey.ts";
+import { isInShard, type Survey, survey as surveyLibrary } from "./survey.ts";
 import { type Triage, triage as triageOf } from "./triage.ts";
 
 export interface AuditResult extends AuditRecord {
@@ -59,8 +60,12 @@ async function assessOnly(
 ): Promise<Outcome> {
   const evolved = (await drawUp(candidates, options)).map((choice) => plannedEvolution(choice, 1, options));
   const cycles = { most: options.cycles ?? AUDIT_DEFAULTS.cycles, run: 0, stopped: null };
-  return { assess_only: why, resumed: false, cycles, evolved, cost_usd: 0 };
+  return { assess_only: why, resumed: false, cycles, evolved, cost_usd: 0, agent_rules: [] };
 }
+
+/** It comes last, since it empties the queue, and an audit that resumes has to find the same trouble. Returns the rules proposed. */
+const mergePending = ({ signals }: Survey, { shard }: AuditOptions): Promise<string[]> =>
+  mergeSignals(signals, (name) => isInShard({ name }, shard));
 
 async function auditLocked(options: AuditOptions, workspace: Workspace, folder: string): Promise<AuditResult> {
   const canEvolve = await hasProvider(options);
@@ -69,13 +74,18 @@ async function auditLocked(options: AuditOptions, workspace: Workspace, folder: 
     if (noticed) await appendEvent(workspace, event);
   }
   if (!canEvolve) {
-    return publish({ survey, triage, outcome: await assessOnly("no key", triage, options) }, options, workspace);
+    const outcome = {
+      ...(await assessOnly("no key", triage, options)),
+      agent_rules: await mergePending(survey, options),
+    };
+    return publish({ survey, triage, outcome }, options, workspace);
   }
 
   const sitting = await openSitting(folder, options, survey.now, () => drawUp(triage.candidates, options));
   const { runCycles } = await import("./cycles.ts");
   const ran = await runCycles({ sitting, survey, options, workspace });
-  const outcome = { ...ran, assess_only: null, resumed: sitting.resumed, cost_usd: sitting.ledger.spent };
+  const agent_rules = await mergePending(survey, options);
+  const outcome = { ...ran, agent_rules, assess_only: null, resumed: sitting.resumed, cost_usd: sitting.ledger.spent };
   const result = await publish({ survey, triage, outcome }, options, workspace);
   await sitting.close();
   return result;

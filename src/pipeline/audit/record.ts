@@ -12,8 +12,8 @@ import { DEFAULT_STRATEGY } from "./strategy.ts";
 import { type Case, reportOf, type Survey } from "./survey.ts";
 import type { Triage } from "./triage.ts";
 
-/** What the paid part of an audit adds to its record. */
-export type Outcome = Pick<AuditRecord, "assess_only" | "resumed" | "cycles" | "evolved" | "cost_usd">;
+/** What an audit adds to its record by acting. */
+export type Outcome = Pick<AuditRecord, "assess_only" | "resumed" | "cycles" | "evolved" | "cost_usd" | "agent_rules">;
 
 export function plannedEvolution(choice: Choice, cycle: number, options: AuditOptions): EvolutionReport {
   const { name, path, intent, goal, source, notes, estimate, share, error } = choice;

@@ -17,6 +17,8 @@ import { type Scan, scanSessions } from "../../sessions/scan.ts";
 import { listSkills, type SkillListing } from "../../skills/find.ts";
 import { hostAt } from "../../skills/hosts.ts";
 import type { Skill } from "../../skills/skill.ts";
+import { gatherSignals, type Signals } from "../everyday/signals.ts";
+import { rememberedOf } from "../intents/signals.ts";
 import { checkLibrary } from "./library-checks.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, type Shard } from "./options.ts";
 
@@ -35,6 +37,8 @@ export interface Survey {
   windowDays: number;
   thresholds: Thresholds;
   journal: JournalEvent[];
+  /** What records, hooks and `.learnings/` added, which a real audit merges. */
+  signals: Signals;
   cases: Case[];
   unreadable: SkillReport[];
   sense: AuditRecord["sense"];
@@ -42,7 +46,7 @@ export interface Survey {
 }
 
 /** By name, which is the same on every machine and whatever else the library gains or loses. */
-const isInShard = ({ name }: { name: string }, shard: Shard | undefined): boolean =>
+export const isInShard = ({ name }: { name: string }, shard: Shard | undefined): boolean =>
   !shard || Number.parseInt(digest(name).slice(0, 8), 16) % shard.count === shard.index - 1;
 
 function latestScore(runs: RunEvent[], skill: Skill): Subject["scored"] {
@@ -101,13 +105,20 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
 
   const broken = listing.unreadable.map((each) => ({ ...each, host: hostAt(each.path), text: "" }));
   const writtenAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const uses = usesBySkill(scan.conversations, [...listing.skills, ...broken], { now, writtenAt });
-  const startFor = recordsStart(scan.conversations);
+  const skills = [...listing.skills, ...broken];
+  const { conversations } = scan;
+  const scanned = usesBySkill(conversations, skills, { now, writtenAt });
+  const { roots } = listing;
+  const signals = await gatherSignals({ workspace, skills, roots, conversations, scanned, thresholds, period });
+  const startFor = recordsStart(conversations);
   const { faults, twins } = await checkLibrary(listing.skills, thresholds.overlap, workspace.cache);
   const named = groupsOf(listing.skills, ({ name }) => name.toLowerCase());
-  const basics = ({ path, host, text }: Named & { text: string }): Omit<Subject, "faults"> => ({
+  const basics = (
+    { path, host, text }: Named & { text: string },
+    merges: Proposals["merges"],
+  ): Omit<Subject, "faults"> => ({
     text,
-    uses: uses.get(path) ?? [],
+    ...rememberedOf({ path }, signals, merges),
     recordsStart: startFor(host),
     twins: twins.get(path) ?? [],
   });
@@ -116,8 +127,7 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
   for (const skill of listing.skills.filter((each) => isInShard(each, shard))) {
     const proposals = await proposalsFor(skill, { workspace, journal, now });
     const subject = {
-      ...basics(skill),
-      mergedAt: Math.max(0, ...proposals.merges.map(({ event }) => Date.parse(event.mergedAt))),
+      ...basics(skill, proposals.merges),
       scored: latestScore(ownRuns(journal, skill), skill),
       faults: faults.get(skill.path) ?? [],
     };
@@ -126,16 +136,18 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
   }
   const unreadable = broken
     .filter((each) => isInShard(each, shard))
-    .map((each) => reportOf(each, assess({ ...basics(each), faults: [each.reason] }, period, thresholds)));
+    .map((each) => reportOf(each, assess({ ...basics(each, []), faults: [each.reason] }, period, thresholds)));
 
   const recent = cases.flatMap((each) => between(each.uses, period.from));
-  const unseen = "No conversations were found, so only the skills' files were checked. --sessions names other stores.";
-  const notices = scan.conversations.length === 0 ? [unseen] : [];
+  const unseen =
+    "No conversations were found, so only the skills' files and records were checked. --sessions names other stores.";
+  const notices = [...(conversations.length === 0 ? [unseen] : []), ...signals.notices];
   return {
     now,
     windowDays: since / DAY,
     thresholds,
     journal,
+    signals,
     cases,
     unreadable,
     sense: senseOf(scan, recent, period.from),

@@ -1,18 +1,21 @@
 import { join, resolve } from "node:path";
+import { UsageError } from "../../core/errors.ts";
 import { digest } from "../../core/hash.ts";
 import { readCached } from "../../core/json.ts";
 import { makePrivateFolder, saveJson } from "../../core/storage.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { datasetFolder } from "../../datasets/store.ts";
+import type { Thresholds } from "../../health/thresholds.ts";
 import type { JournalEvent } from "../../memory/journal-events.ts";
 import { modelIds } from "../../models/settings.ts";
 import { OPTIMIZERS, type OptimizerName } from "../../optimizers/registry.ts";
 import type { Reason } from "../../reports/intent-record.ts";
 import type { Skill } from "../../skills/skill.ts";
+import { isNamedGoal } from "../goals/names.ts";
 import { DEFAULTS, type EvolveOptions, type RunSettings, withDefaults } from "../options.ts";
 import { reasonForRun, requestedIn, type Signals } from "./choose.ts";
-import { journalSignals } from "./signals.ts";
-import { foundNoFailure, type Tries } from "./tries.ts";
+import { recordedFindings } from "./signals.ts";
+import { foundNoFailure, type Tries, triesOn } from "./tries.ts";
 
 /** A reason, with all that it changes in a run. It is plain JSON, since a run saves it at its first start. */
 export interface Intent extends Reason {
@@ -28,12 +31,20 @@ export interface Intent extends Reason {
 
 interface Situation {
   skill: Skill;
-  options: EvolveOptions;
+  /** The config file's thresholds hold for a single run too. */
+  options: EvolveOptions & { thresholds?: Partial<Thresholds> };
   workspace: Workspace;
   journal: JournalEvent[];
 }
 
 const fileOf = ({ cache }: Workspace, key: string): string => join(cache, "intents", `${key}.json`);
+
+function refuseClash({ intent = "optimize", goal }: RunSettings): void {
+  if (intent === "optimize" || !isNamedGoal(goal)) return;
+  throw new UsageError(`The goal ${goal} is a way to optimize, so it does not go with the intent ${intent}.`, {
+    hint: "Leave out --intent or --goal.",
+  });
+}
 
 function leastTried({ gainless }: Tries): OptimizerName {
   const tried = gainless.length > 0 ? gainless.map(({ optimizer }) => optimizer) : [DEFAULTS.optimizer];
@@ -72,11 +83,14 @@ export async function planIntent(
 ): Promise<{ intent: Intent; settings: RunSettings; notices: string[] }> {
   const { skill, options, workspace, journal } = situation;
   const asked = withDefaults(options);
+  refuseClash(asked);
   const { seed, goal, iterations, evalSource, datasetPath, agent } = asked;
   const command = [options.optimizer, seed, goal, iterations, evalSource, datasetPath && resolve(datasetPath), agent];
   const key = digest(skill.path, skill.text, modelIds(asked), command, audits ?? options.intent);
 
-  const signals = journalSignals(skill, journal, Date.now());
+  const now = Date.now();
+  const findings = audits ? [] : await recordedFindings(skill, { workspace, journal, now }, options.thresholds);
+  const signals = { findings, tries: triesOn(skill, journal, now) };
   const reason = audits ?? reasonForRun(signals, asked);
   const saved: Partial<{ intent: Intent }> = readCached(fileOf(workspace, key));
   const intent = saved.intent ?? (await intentOf(reason, signals, situation, key));

@@ -2,7 +2,10 @@ import { basename } from "node:path";
 import { sizesOf } from "../../datasets/task-plan.ts";
 import { counted } from "../../reports/format.ts";
 import { checksOrdinary, type IntentStatement, NOT_REPRODUCED } from "../../reports/intent-record.ts";
+import { runsScripts } from "../../scoring/agents/presets.ts";
 import { sizeLimit } from "../../skills/constraints.ts";
+import { isScript } from "../../skills/editable.ts";
+import type { Skill } from "../../skills/skill.ts";
 import type { Plan } from "../plan.ts";
 
 const when = (holds: unknown, sentence: string): string[] => (holds ? [sentence] : []);
@@ -28,10 +31,15 @@ function innovating({ intent: { sets }, settings: { goal } }: Plan): string[] {
   ];
 }
 
+const scriptsOf = ({ editable = {} }: Skill): string[] => Object.keys(editable).filter(isScript);
+
 function scopeOf({ skill }: Plan): string {
-  const others = Object.keys(skill.editable ?? {}).length;
-  const growth = `which may grow by ${counted(sizeLimit(skill) - skill.text.length, "character")}`;
-  return `the body of ${basename(skill.path)}, ${growth}${others > 0 ? `, and ${counted(others, "other file")} of the skill` : ""}`;
+  const scripts = scriptsOf(skill).length;
+  return [
+    `the body of ${basename(skill.path)}, which may grow by ${counted(sizeLimit(skill) - skill.text.length, "character")}`,
+    ...when(skill.editable, "its Markdown files under references/"),
+    ...when(scripts, `${counted(scripts, "file")} under scripts/`),
+  ].join("; ");
 }
 
 /** What the plan's intent means for its run. */
@@ -40,6 +48,7 @@ export function statementOf(plan: Plan): IntentStatement {
   const { name, signals, why } = intent;
   const holdout = plan.goal.design(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout).tasks;
   const rounds = settings.iterations ? `has had ${counted(settings.iterations, "round")}` : "has had its last round";
+  const gateAlone = scriptsOf(plan.skill).length > 0 && !runsScripts(settings.agent);
   const approaches = {
     repair: ["first reproduce the failure with the skill as it is, on training tasks"],
     optimize: [],
@@ -56,7 +65,7 @@ export function statementOf(plan: Plan): IntentStatement {
       "the constraints",
       ...when(settings.gateCommand, "your --gate-command"),
       ...when(settings.runTests, "the repository's tests"),
-      `a paired test on up to ${counted(holdout, "holdout task")}`,
+      `a paired test on up to ${counted(holdout, "holdout task")}${gateAlone ? ", unless only scripts change" : ""}`,
       ...when(checksOrdinary(intent), "no harm to what the skill already does right on them"),
     ],
     stop: [

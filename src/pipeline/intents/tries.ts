@@ -4,6 +4,7 @@ import { isBaselineOf, ownRuns } from "../../memory/proposals.ts";
 import { OUT_OF_ROOM } from "../../optimizers/search.ts";
 import { NOT_REPRODUCED } from "../../reports/intent-record.ts";
 import type { Skill } from "../../skills/skill.ts";
+import { isNamedGoal } from "../goals/names.ts";
 
 /** After one fruitless exploration. Each further one doubles it. */
 export const COOLDOWN_DAYS = 28;
@@ -12,7 +13,7 @@ export const COOLDOWN_DAYS = 28;
 export interface Tries {
   /** Oldest first. A repeated run is one try. */
   runs: RunEvent[];
-  /** Those since the last gain, but for any that the cap cut short: they say nothing of the approach. */
+  /** Those since the last gain, but for any that the cap cut short or that had a named goal, with its own search. */
   gainless: RunEvent[];
   /** When the cooldown after a fruitless exploration ends, if one is on. */
   coolsUntil?: number;
@@ -31,7 +32,7 @@ export function triesOn(skill: Skill, journal: JournalEvent[], now: number): Tri
   const runs = [...byKey.values()];
   const gainless = runs
     .slice(runs.findLastIndex(({ verdict }) => verdict === "improved") + 1)
-    .filter(({ why }) => why !== OUT_OF_ROOM);
+    .filter(({ why, goal }) => why !== OUT_OF_ROOM && !isNamedGoal(goal));
   const ends = gainless
     .filter(({ intent }) => intent === "explore")
     .map(({ at }, earlier) => Date.parse(at) + COOLDOWN_DAYS * DAY * 2 ** earlier);
