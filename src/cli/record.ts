@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../core/errors.ts";
+import { configPath } from "../core/workspace.ts";
 import type { Recorded, RecordOptions } from "../pipeline/everyday/record.ts";
-import { configPath } from "./config-path.ts";
 import { jsonFlag, workspaceFlag } from "./flags.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";
 

@@ -37,7 +37,7 @@ export interface SignalEvent extends About {
   id: string;
   kind: (typeof KINDS)[number];
   status: (typeof STATUSES)[number];
-  /** The host whose conversation it is from, `record` or `.learnings`. */
+  /** The host whose conversation it is from, `hook`, `record` or `.learnings`. */
   source: string;
   cause: Cause;
   urgent: boolean;

@@ -39,27 +39,30 @@ export function remarksIn(conversations: ConversationSummary[], now: number): Re
   );
 }
 
+function isSame(earlier: Signal, { signal, until }: Remark): boolean {
+  const isThen = earlier.at >= signal.at - SAME_MOMENT_MS && earlier.at <= until + SAME_MOMENT_MS;
+  const isAlike = earlier.text === signal.text || earlier.subject === signal.subject || earlier.source === "record";
+  return earlier.kind === signal.kind && earlier.source !== LEARNINGS && isThen && isAlike;
+}
+
 /**
  * Gives each remark the id of the signal that a hook or a record made of it, so that it is not counted twice. The ids
  * differ when the agent retold it, or the host gave the hook another name for the conversation.
  */
 export function matchedWith(known: Signal[], remarks: Remark[]): Remark[] {
-  const [knownIds, remarkIds] = [new Set(known.map(({ id }) => id)), new Set(remarks.map(({ signal }) => signal.id))];
-  const unmatched = new Set(
-    known.filter(({ kind, id, source }) => kind === "correction" && !remarkIds.has(id) && source !== LEARNINGS),
-  );
-  return [...groupsOf(remarks, ({ signal }) => signal.id)].flatMap(([id, group]) => {
-    const isSame = (earlier: Signal): boolean =>
-      group.some(({ signal, until }) => {
-        const isThen = earlier.at >= signal.at - SAME_MOMENT_MS && earlier.at <= until + SAME_MOMENT_MS;
-        const isAlike =
-          earlier.text === signal.text || earlier.subject === signal.subject || earlier.source === "record";
-        return signal.kind === "correction" && isThen && isAlike;
-      });
-    const twin = knownIds.has(id) ? undefined : [...unmatched].find(isSame);
+  const [knownById, remarksById] = [groupsOf(known, ({ id }) => id), groupsOf(remarks, ({ signal }) => signal.id)];
+  const unmatched = new Map([...knownById].filter(([id]) => !remarksById.has(id)));
+  return [...remarksById].flatMap(([id, group]) => {
+    const isTwin = (earlier: Signal): boolean => group.some((remark) => isSame(earlier, remark));
+    const twins = knownById.get(id) ?? [...unmatched.values()].find((signals) => signals.some(isTwin));
+    const twin = twins?.findLast(({ subject }) => subject) ?? twins?.[0];
     if (!twin) return group;
-    unmatched.delete(twin);
-    return group.map((remark) => ({ ...remark, signal: { ...remark.signal, id: twin.id } }));
+    unmatched.delete(twin.id);
+    // Whichever of the two knows the skill is right.
+    return group.map(({ signal, ...rest }) => ({
+      ...rest,
+      signal: { ...signal, id: twin.id, subject: signal.subject || twin.subject },
+    }));
   });
 }
 

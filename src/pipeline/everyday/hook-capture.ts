@@ -29,7 +29,7 @@ export async function capture(words: string, payload: Fields, { workspace, skill
   const at = Date.now();
   // With no turns to tell two corrections apart, only the time can.
   const id = earlier.length > 0 ? stringOf(payload.session_id) : String(at);
-  const found = remarkAt({ host: conversation?.host ?? "export", id, turns }, earlier.length, "correction", at);
+  const found = remarkAt({ host: conversation?.host ?? "hook", id, turns }, earlier.length, "correction", at);
   const signals = skill ? found.slice(0, 1).map((signal) => ({ ...signal, subject: subjectOf(skill) })) : found;
   await saveSignals(workspaceAt(workspace), signals);
   return signals;

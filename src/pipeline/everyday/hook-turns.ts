@@ -11,6 +11,8 @@ import { expandPath } from "../../skills/paths.ts";
 /** A hook has to be quick, and only the last turns matter. The next scan reads the whole. */
 const TAIL_BYTES = 1_000_000;
 
+type SoFar = Pick<RawConversation, "turns"> & { host?: string };
+
 function readTail(reading: Reading): void {
   const stats = statSync(reading.path, { throwIfNoEntry: false });
   // Opening a pipe would wait for ever.
@@ -26,10 +28,10 @@ function readTail(reading: Reading): void {
 }
 
 /** The conversation so far: Claude Code and Codex name a transcript, and Hermes sends its messages. */
-export function conversationIn(payload: Fields): Pick<RawConversation, "host" | "turns"> | undefined {
+export function conversationIn(payload: Fields): SoFar | undefined {
   const [transcript, history] = [stringOf(payload.transcript_path), fieldsOf(payload.extra).conversation_history];
   if (!transcript && !Array.isArray(history)) return undefined;
-  let conversation: Pick<RawConversation, "host" | "turns"> = { host: "export", turns: [] };
+  let conversation: SoFar = { turns: [] };
   const found = (raw: RawConversation): void => {
     conversation = raw;
   };

@@ -1,9 +1,10 @@
 import { appendEveryday } from "../../memory/everyday/events.ts";
 import { saveSignals } from "../../memory/everyday/signals.ts";
+import { namesOf } from "./memory.ts";
 import { writePages } from "./pages.ts";
 import { proposeRules } from "./rule-proposal.ts";
 import { rulesIn } from "./rules.ts";
-import { namesOf, type Signals } from "./signals.ts";
+import type { Signals } from "./signals.ts";
 
 /** Merges what was pending, empties the queue, and writes the pages and any proposal. Returns notices for the report. */
 export async function mergeSignals(

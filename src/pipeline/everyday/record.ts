@@ -43,29 +43,16 @@ export interface Recorded {
   triggers: { trigger: TriggerName; summary: string }[];
 }
 
-function refuseBad(result: Recorded["result"], { note, score, seconds, genome, priority }: RecordOptions): void {
-  const faults: [wrong: boolean, message: string, hint: string][] = [
-    [
-      !["success", "failure", "correction"].includes(result),
-      `"${result}" is no result.`,
-      "Give success, failure or correction.",
-    ],
-    [result === "correction" && !note?.trim(), "A correction needs its words.", "Give what the user said to --note."],
-    [result !== "correction" && priority !== undefined, "Only a correction has a priority.", "Leave out --priority."],
-    [
-      score !== undefined && !(score >= 0 && score <= 1),
-      "The score is not from 0 to 1.",
-      "Give it as 0.8, 8/10 or 80%.",
-    ],
-    [
-      seconds !== undefined && !(seconds >= 0 && Number.isFinite(seconds)),
-      "The time is not a number of seconds.",
-      "Give one such as 42.",
-    ],
-    [genome !== undefined && !isGenome(genome), "That is not a genome's name.", "Give the one that advise printed."],
-  ];
-  const [, message, hint] = faults.find(([wrong]) => wrong) ?? [];
-  if (message) throw new UsageError(message, { hint });
+function refuseBad(result: Recorded["result"], { note, genome, priority }: RecordOptions): void {
+  if (result === "correction" && !note?.trim()) {
+    throw new UsageError("A correction needs its words.", { hint: "Give what the user said to --note." });
+  }
+  if (result !== "correction" && priority) {
+    throw new UsageError("Only a correction has a priority.", { hint: "Leave out --priority." });
+  }
+  if (genome !== undefined && !isGenome(genome)) {
+    throw new UsageError(`"${genome}" is not a genome's name.`, { hint: "Give the one that advise printed." });
+  }
 }
 
 async function cleaned(text: string | undefined): Promise<string | undefined> {

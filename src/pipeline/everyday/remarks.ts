@@ -1,12 +1,14 @@
 import { digest } from "../../core/hash.ts";
 import type { Signal } from "../../memory/everyday/signals.ts";
-import type { ConversationSummary, TurnSummary } from "../../sessions/conversation.ts";
+import type { TurnSummary } from "../../sessions/conversation.ts";
 import { comparableName } from "../../sessions/skill-signals.ts";
 import { keptText, signalOf } from "./new-signal.ts";
 
-export type Talk = Pick<ConversationSummary, "host" | "id"> & {
+export interface Talk {
+  host: string;
+  id: string;
   turns: Pick<TurnSummary, "at" | "request" | "skills" | "correction">[];
-};
+}
 
 /** The skills behind a turn's answer. An agent that is corrected seldom loads its skill again. */
 export function skillsBehind(turns: Talk["turns"], index: number): string[] {

@@ -4,6 +4,7 @@ import { UsageError } from "../../core/errors.ts";
 import { excerpt } from "../../core/excerpt.ts";
 import { digest } from "../../core/hash.ts";
 import { inert } from "../../core/inert.ts";
+import { shellWord } from "../../core/shell.ts";
 import { makePrivateFolder, saveFile } from "../../core/storage.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { remedyFor } from "../../memory/everyday/causes.ts";
@@ -20,9 +21,6 @@ const HEADING = "## Known pitfalls";
 
 /** A tool's error is anybody's text. In a code span it is no link, import or command. */
 const quoted = (text: string): string => `\`${excerpt(inert(text), QUOTED_CHARACTERS).replaceAll("`", "'")}\``;
-
-const shellWord = (text: string): string =>
-  process.platform === "win32" ? `"${text.replace(/["%]/g, "")}"` : `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** It shows a later audit that the rule has been merged, however it was reworded. */
 const markOf = ({ id }: Signal): string => `<!-- evolve:rule ${id.slice(0, 8)} -->`;

@@ -4,7 +4,7 @@ import type { Signal } from "../../memory/everyday/signals.ts";
 import { byTopic, errorsIn } from "./alike.ts";
 import { LEARNINGS } from "./from-learnings.ts";
 import { ERRORS_FOR } from "./from-scan.ts";
-import type { Memory } from "./signals.ts";
+import type { Memory } from "./memory.ts";
 
 const CORRECTIONS_COMPARED = 400;
 
