@@ -95,9 +95,7 @@ function runOne(
       signal: settings.signal,
     });
     const parts = [stdout, stderr, failure ? `The command ${failure.message}.` : ""].map((part) => part.trim());
-    // The copy is gone by the time anyone reads this, and its name differs on every run.
-    const said = parts.filter(Boolean).join("\n").replaceAll(cwd, ".").replaceAll(folder, "...");
-    const output = outputTail(said, MAX_OUTPUT_CHARACTERS);
+    const output = outputTail(parts.filter(Boolean).join("\n"), MAX_OUTPUT_CHARACTERS);
     return { passed: !failure, command: redact(gate.label), output };
   });
 }

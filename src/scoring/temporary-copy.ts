@@ -10,10 +10,14 @@ import type { SkillFiles } from "../skills/skill.ts";
 const MAX_FILES = 100_000;
 const MAX_BYTES = 2 ** 31;
 const NEVER_COPIED = new Set([".git", "__pycache__"]);
+const PREFIX = "evolve-skill-";
+
+/** The part of a path that differs from one temporary folder to the next. */
+export const TEMPORARY_NAME: RegExp = new RegExp(String.raw`(?<=[\\/]${PREFIX})\w{6}\b`, "g");
 
 /** Gives `work` a new private folder, and removes it afterwards. */
 export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await realpath(await mkdtemp(join(tmpdir(), "evolve-skill-")));
+  const folder = await realpath(await mkdtemp(join(tmpdir(), PREFIX)));
   try {
     return await work(folder);
   } finally {

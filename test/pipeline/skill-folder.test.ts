@@ -63,7 +63,8 @@ it("proves an edit to a reference, and carries it in the run folder and the patc
 it("keeps only the script edits that the gate needs, claims no score, and shows the code first", async () => {
   const idle = { ...FIX, firstLine: 2, lastLine: 2, newCode: "# Sums." };
   const { home, evolve, read, requests } = await withScript(repairer([{ ...FIX, newCode: "echo 6" }], [idle, FIX]));
-  const { json: run } = await evolve("--gate-command", GATE);
+  const gate = `pwd; ${GATE}`;
+  const { json: run } = await evolve("--gate-command", gate);
   expect(run).toMatchObject({ verdict: "unproven", evolved_score: null, changed_files: [SUM] });
   expect(read(FOLDER, SUM)).toBe(BROKEN);
   const saved = filesIn(run.folder);
@@ -73,7 +74,7 @@ it("keeps only the script edits that the gate needs, claims no score, and shows 
   expect(saved["report.md"]).toContain('+echo "$(($1 + $2))"');
 
   const paid = requests.length;
-  const { json: again } = await evolve("--gate-command", GATE);
+  const { json: again } = await evolve("--gate-command", gate);
   expect([again.changed_files, requests.length]).toEqual([[SUM], paid]);
   expect(await mergesAfterApplying(home, run)).toEqual([[1, 1]]);
 });
@@ -87,11 +88,11 @@ it("never runs code that breaks a constraint", async () => {
   expect(stderr).toContain("no edit to its scripts made it pass");
 });
 
-it("repairs the numbered line, where others read the same", async () => {
-  const twice = "#!/bin/sh\necho 4\necho 4\n\necho 4";
+it("repairs the numbered line, with its indentation, where others read the same", async () => {
+  const twice = "#!/bin/sh\n  echo 4\n  echo 4\n\necho 4";
   const { evolve } = await withScript(repairer([{ ...FIX, file: "./sum.sh", newCode: "echo 5" }]), twice);
   const { json: run } = await evolve("--gate-command", GATE);
-  expect(filesIn(run.folder)[`files/evolved/${SUM}`]).toBe("#!/bin/sh\necho 4\necho 5\n\necho 4");
+  expect(filesIn(run.folder)[`files/evolved/${SUM}`]).toBe("#!/bin/sh\n  echo 4\n  echo 5\n\necho 4");
 });
 
 it("changes no script for a check that failed by chance", async () => {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { redact } from "../../core/secrets.ts";
 import type { Model } from "../../models/chat.ts";
 import { ask } from "../../models/program.ts";
+import { TEMPORARY_NAME } from "../../scoring/temporary-copy.ts";
 import { withLf } from "../../skills/lines.ts";
 import type { Edit, SkillFiles } from "../../skills/skill.ts";
 import { tidied } from "../../skills/splices.ts";
@@ -48,8 +49,9 @@ function shownScripts({ scripts, command, output }: RepairBrief): string {
   return shown.join("\n");
 }
 
-/** Durations and addresses differ on every run, and would make a repeated run pay again. */
-const steady = (output: string): string => output.replace(/\b\d+(?:\.\d+)? ?m?s\b|\b0x[0-9a-f]{8,}\b/g, "...");
+/** The copy's name, durations and addresses differ on every run, and would make a repeated run pay again. */
+const steady = (output: string): string =>
+  output.replace(TEMPORARY_NAME, "...").replace(/\b\d+(?:\.\d+)? ?m?s\b|\b0x[0-9a-f]{8,}\b/g, "...");
 
 /** The same change as an exact replacement, with as many lines around it as it takes to match one place. */
 function asEdit(
@@ -64,7 +66,9 @@ function asEdit(
   const lines = body.split(/(?<=\n)/);
   const [start, end] = [Math.max(firstLine - 1, 0), Math.max(firstLine, lastLine)];
   const old = lines.slice(start, end).join("");
-  const code = newCode.trimEnd();
+  // Models tend to leave out the indentation that all their lines share.
+  const indent = /^[ \t]/.test(newCode) ? "" : (/^[ \t]*/.exec(old)?.[0] ?? "");
+  const code = newCode.trimEnd().replace(/^(?=.)/gm, indent);
   const replacement = code && old.endsWith("\n") ? `${code}\n` : code;
   for (let around = 0; ; around++) {
     const [above, below] = [lines.slice(Math.max(start - around, 0), start), lines.slice(end, end + around)];
