@@ -17,30 +17,43 @@ const FIRST_FRESH_DRAW = 2;
 /** How many answers read a symptom, and the fall in its pass rate that counts: on one task, and over several. */
 const READING = { alone: { answers: 3, fall: 0.6 }, pooled: { answers: 10, fall: 0.25 } };
 
+/** Undefined when the task got no score. */
+const isMet = (arm: Rollout[], task: Task, criterion: string): boolean | undefined =>
+  arm
+    .filter(isScored)
+    .find((rollout) => rollout.task === task)
+    ?.grades.find((grade) => grade.criterion === criterion)?.met;
+
 /** The grades that the first arm met and the second failed. */
 function flips(from: Rollout[], to: Rollout[]): { criterion: string; task: Task }[] {
-  return from.filter(isScored).flatMap(({ task, grades }) => {
-    const other = to.filter(isScored).find((rollout) => rollout.task === task);
-    return grades
-      .filter(({ criterion, met }) => met && other?.grades.some((grade) => grade.criterion === criterion && !grade.met))
-      .map(({ criterion }) => ({ criterion, task }));
-  });
+  return from
+    .filter(isScored)
+    .flatMap(({ task, grades }) =>
+      grades
+        .filter(({ criterion, met }) => met && isMet(to, task, criterion) === false)
+        .map(({ criterion }) => ({ criterion, task })),
+    );
 }
 
-/** Criteria that fell on many tasks (McNemar's test), and then single tasks that fail one twice running. */
-export async function symptomsOf(trials: Trials, cuts: Cut[], { baseline, candidate }: Arms): Promise<Symptom[]> {
-  const [lost, won] = [flips(baseline, candidate), flips(candidate, baseline)];
-  const widespread = [...groupsOf(lost, ({ criterion }) => criterion)].flatMap(([criterion, falls]) => {
+/** Criteria that fell on many tasks, by McNemar's test. */
+export function widespreadSymptoms({ baseline, candidate }: Arms): Symptom[] {
+  const won = flips(candidate, baseline);
+  return [...groupsOf(flips(baseline, candidate), ({ criterion }) => criterion)].flatMap(([criterion, falls]) => {
     const rises = won.filter((flip) => flip.criterion === criterion).length;
     const isClear = falls.length - rises >= 2 * Math.sqrt(falls.length + rises);
     return isClear ? [{ criterion, tasks: falls.slice(0, READING.pooled.answers).map(({ task }) => task) }] : [];
   });
-  const stray = lost.filter(({ criterion }) => !widespread.some((symptom) => symptom.criterion === criterion));
-  const [again = []] = await trials.run([cuts], [...new Set(stray.map(({ task }) => task))], [1]);
-  const repeated = flips(baseline, again).filter(({ criterion, task }) =>
-    stray.some((flip) => flip.criterion === criterion && flip.task === task),
-  );
-  return [...widespread, ...repeated.map(({ criterion, task }) => ({ criterion, tasks: [task] }))];
+}
+
+/** A rule that few tasks need shows its loss on one of them: met twice without the cuts, and failed twice with them. */
+export async function straySymptoms(trials: Trials, cuts: Cut[], arms: Arms): Promise<Symptom[]> {
+  const known = widespreadSymptoms(arms).map(({ criterion }) => criterion);
+  let suspects = flips(arms.baseline, arms.candidate).filter(({ criterion }) => !known.includes(criterion));
+  for (const version of [cuts, []]) {
+    const [again = []] = await trials.run([version], [...new Set(suspects.map(({ task }) => task))], [1]);
+    suspects = suspects.filter(({ criterion, task }) => isMet(again, task, criterion) === (version !== cuts));
+  }
+  return suspects.map(({ criterion, task }) => ({ criterion, tasks: [task] }));
 }
 
 /**

@@ -8,7 +8,7 @@ import { type Arms, COSTS, type CostName, savingsIn } from "../../scoring/saving
 import { mean, sum } from "../../scoring/statistics.ts";
 import type { Search } from "../search.ts";
 import { type Cut, keepingDetail, tokensRemoved, whyUnusable } from "./cut.ts";
-import { culpritOf, type Symptom, symptomsOf } from "./harm.ts";
+import { culpritOf, type Symptom, straySymptoms, widespreadSymptoms } from "./harm.ts";
 import { Trials } from "./trials.ts";
 
 /** The tasks on which a cut that is not plainly a saving has to show one by itself. */
@@ -128,8 +128,8 @@ export class Shortlist {
     return usable;
   }
 
-  /** What is left of the cuts once a whole pass over the tasks finds nothing more to drop. */
-  private async harmless(cuts: Cut[], tasks: Task[]): Promise<Cut[]> {
+  /** What is left once a pass over the tasks drops nothing. Stray failures are mostly noise, so only one pass follows them up. */
+  private async harmless(cuts: Cut[], tasks: Task[], isFirstPass = true): Promise<Cut[]> {
     if (cuts.length === 0) return cuts;
     const arms = await this.trials.compare([], cuts, tasks);
     let left = cuts;
@@ -137,7 +137,8 @@ export class Shortlist {
       this.reject(cut, why);
       left = this.applicable(left.filter((other) => other !== cut));
     };
-    for (const symptom of await symptomsOf(this.trials, cuts, arms)) {
+    const strays = isFirstPass ? await straySymptoms(this.trials, cuts, arms) : [];
+    for (const symptom of [...widespreadSymptoms(arms), ...strays]) {
       const culprit = await culpritOf(this.trials, left, symptom);
       if (culprit) drop(culprit, whyHarmful(symptom));
     }
@@ -145,6 +146,6 @@ export class Shortlist {
       if (cut.moved && left.includes(cut) && isReadTooOften(cut.moved.file, cuts, arms.candidate))
         drop(cut, "the file was read so often that moving the text cost more than it saved");
     }
-    return left.length === cuts.length ? cuts : this.harmless(left, tasks);
+    return left.length === cuts.length ? cuts : this.harmless(left, tasks, false);
   }
 }
