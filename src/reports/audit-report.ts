@@ -25,7 +25,7 @@ const firstOf = (items: string[]): string =>
 function sense({ sense: seen, window_days, notices }: AuditRecord): string[] {
   const sources = `${counted(seen.conversations, "conversation")} and ${counted(seen.scheduled_runs, "scheduled run")}`;
   const sentences = [
-    `In the last ${counted(window_days, "day")}, ${sources} made ${counted(seen.uses, "use")} of these skills.`,
+    `The last ${counted(window_days, "day")} had ${sources}. With what was recorded, they show ${counted(seen.uses, "use")} of these skills.`,
     seen.outages > 0 && `A provider's trouble ended ${seen.outages} of them, which counts against no skill.`,
     seen.skipped_records > 0 &&
       `${counted(seen.skipped_records, "record")} could not be read; \`evolve-skill sessions\` lists them.`,

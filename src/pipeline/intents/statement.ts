@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { sizesOf } from "../../datasets/task-plan.ts";
+import { LOCAL_MODEL } from "../../models/settings.ts";
 import { counted } from "../../reports/format.ts";
 import { checksOrdinary, type IntentStatement, NOT_REPRODUCED } from "../../reports/intent-record.ts";
 import { runsScripts } from "../../scoring/agents/presets.ts";
@@ -10,24 +11,35 @@ import type { Plan } from "../plan.ts";
 
 const when = (holds: unknown, sentence: string): string[] => (holds ? [sentence] : []);
 
-function exploring({ intent: { sets, looseEnds = [] }, settings }: Plan): string[] {
-  const kept = sets.datasetPath ? settings.optimizer : `your optimizer, ${settings.optimizer}`;
+/** `genome` has no proposer, and the embedded model writes its edits from one failed criterion at a time. */
+const takesBrief = ({ settings: { optimizer }, models }: Plan): boolean =>
+  optimizer !== "genome" && !(optimizer === "edits" && models.optimizer === LOCAL_MODEL);
+
+function exploring(plan: Plan): string[] {
+  const { sets, looseEnds = [] } = plan.intent;
+  const { optimizer } = plan.settings;
+  const kept = sets.datasetPath ? optimizer : `your optimizer, ${optimizer}`;
+  const reader = takesBrief(plan) ? "show the proposer" : "leave to you";
   return [
     ...when(sets.datasetPath, "use new tasks, since the earlier ones showed no failure"),
-    sets.optimizer ? `search with ${sets.optimizer} instead, since you chose no --optimizer` : `search with ${kept}`,
-    "ask the proposer to rethink the skill's steps, where a run usually patches them",
+    sets.optimizer ? `search with ${optimizer} instead, since you chose no --optimizer` : `search with ${kept}`,
+    ...when(takesBrief(plan), "ask the proposer to rethink the skill's steps, where a run usually patches them"),
     looseEnds.length > 0
-      ? `show it what looks stale or unfinished: ${looseEnds.join("; ")}`
+      ? `${reader} what looks stale or unfinished: ${looseEnds.join("; ")}`
       : "no TODO or stale section was found",
   ];
 }
 
-function innovating({ intent: { sets }, settings: { goal } }: Plan): string[] {
+function innovating(plan: Plan): string[] {
+  const { goal } = plan.settings;
   const unnamed =
-    "ask the proposer to add what the failing tasks need. Name the capability with --goal: a feature request's words are sent only with --eval-source sessiondb";
+    "name the capability with --goal; a feature request's words are sent only with --eval-source sessiondb";
   return [
-    goal ? `ask the proposer to add: ${goal}` : unnamed,
-    ...when(sets.datasetPath, "use tasks that are written for that capability"),
+    ...when(takesBrief(plan), `ask the proposer to add ${goal ? `this: ${goal}` : "what the failing tasks need"}`),
+    plan.intent.sets.datasetPath
+      ? "use tasks that are written for the capability"
+      : "the tasks have to show that it is missing",
+    ...when(!goal, unnamed),
   ];
 }
 
