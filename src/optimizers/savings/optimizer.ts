@@ -1,11 +1,12 @@
-import { CallFailed, CapReached, UsageError } from "../../core/errors.ts";
+import { UsageError } from "../../core/errors.ts";
 import type { Task } from "../../core/task.ts";
 import { counted, percent } from "../../reports/format.ts";
 import { isScored } from "../../scoring/evaluate.ts";
 import { type Arms, COSTS, type CostName } from "../../scoring/saving.ts";
 import { tally } from "../../scoring/tally.ts";
 import { applyEdits } from "../../skills/edits.ts";
-import { type Candidate, OUT_OF_ROOM, proposerFailed, type Search, type SearchResult } from "../search.ts";
+import { Rounds } from "../rounds.ts";
+import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../search.ts";
 import { type Cut, editsOf } from "./cut.ts";
 import { proposeCuts } from "./proposer.ts";
 import { Shortlist } from "./shortlist.ts";
@@ -30,16 +31,15 @@ export async function optimizeForSavings(search: Search, cost: CostName): Promis
   const shortlist = new Shortlist(search, cost);
   const panel = search.train.slice(0, Math.min(PANEL, Math.floor(search.room() / 4)));
   const unseen = [...search.val, ...search.train.slice(panel.length)].slice(0, PANEL);
-  const unreadable: CallFailed[] = [];
   let latest: Arms = { baseline: [], candidate: [] };
-  let rounds = 0;
+  const rounds = new Rounds(search.emit);
 
   async function measure(tasks: Task[]): Promise<number> {
     latest = await shortlist.trials.compare([], shortlist.kept, tasks);
     return shortlist.savingIn(latest).share;
   }
 
-  async function propose(): Promise<Cut[]> {
+  async function propose(round: number): Promise<Cut[]> {
     const { kept, rejected } = shortlist;
     const rollouts = latest.candidate.filter(isScored);
     if (rollouts.every(({ answer }) => Number.isNaN(COSTS[cost](answer)))) {
@@ -47,23 +47,17 @@ export async function optimizeForSavings(search: Search, cost: CostName): Promis
         hint: "Use --agent hermes, claude or codex, or leave out --agent.",
       });
     }
-    return proposeCuts(search, { cost, kept, rollouts, rejected, round: rounds }).catch((error: unknown) => {
-      if (!(error instanceof CallFailed)) throw error;
-      search.emit({ type: "notice", message: `Round ${rounds} got no usable proposal: ${error.message}` });
-      unreadable.push(error);
-      return [];
-    });
+    return proposeCuts(search, { cost, kept, rollouts, rejected, round });
   }
 
   async function runRounds(): Promise<string> {
     if (panel.length === 0) return OUT_OF_ROOM;
     let saved = await measure(panel);
-    while (rounds < (search.iterations ?? ROUNDS)) {
-      search.emit({ type: "stage", stage: "search", detail: `round ${++rounds}, ${percent(saved)} saved so far` });
-      await shortlist.consider(await propose(), panel);
+    while (rounds.count < (search.iterations ?? ROUNDS)) {
+      await shortlist.consider(await rounds.next(`${percent(saved)} saved so far`, propose), panel);
       const before = saved;
       saved = await measure(panel);
-      if (rounds > 1 && saved - before < WORTH_A_ROUND) return "a round found little more to save";
+      if (rounds.count > 1 && saved - before < WORTH_A_ROUND) return "a round found little more to save";
     }
     return "it reached its last round";
   }
@@ -77,15 +71,11 @@ export async function optimizeForSavings(search: Search, cost: CostName): Promis
     return stopped;
   }
 
-  const stopped = await runAndRecheck().catch((error: unknown) => {
-    if (error instanceof CapReached) return OUT_OF_ROOM;
-    throw error;
-  });
-  if (rounds > 0 && unreadable.length === rounds) throw proposerFailed(unreadable[0]);
+  const stopped = await rounds.ending(runAndRecheck());
   const { kept, rejected } = shortlist;
   // The holdout is the dear part, and is not spent on a version that has shown no saving.
   if (kept.length > 0 && shortlist.savingIn(latest).share > 0)
-    return { finalists: [candidateOf(search, kept, latest)], rejected, rounds, stopped };
+    return { finalists: [candidateOf(search, kept, latest)], rejected, rounds: rounds.count, stopped };
   const idle = kept.map(({ edit }) => ({ edit, why: "no saving showed on the last tasks that it was run on" }));
-  return { finalists: [], rejected: [...rejected, ...idle], rounds, stopped };
+  return { finalists: [], rejected: [...rejected, ...idle], rounds: rounds.count, stopped };
 }

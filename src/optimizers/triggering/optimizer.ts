@@ -1,4 +1,3 @@
-import { CallFailed, CapReached } from "../../core/errors.ts";
 import type { Task } from "../../core/task.ts";
 import { NEAR_MISS, OWN_REQUEST } from "../../datasets/triggering/grading.ts";
 import type { RejectedEdit } from "../../reports/run-record.ts";
@@ -8,7 +7,8 @@ import { tally } from "../../scoring/tally.ts";
 import { withDescription } from "../../skills/description.ts";
 import { type Library, shownDescription } from "../../skills/library.ts";
 import type { Edit } from "../../skills/skill.ts";
-import { type Candidate, OUT_OF_ROOM, proposerFailed, type Search, type SearchResult } from "../search.ts";
+import { Rounds } from "../rounds.ts";
+import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../search.ts";
 import { proposeDescriptions } from "./proposer.ts";
 
 const ROUNDS = 3;
@@ -32,10 +32,9 @@ export async function optimizeDescription(search: Search, library: Library): Pro
   const seen = (description: string): string => shownDescription(skill.host, { ...skill, description });
   const known = new Set([seen(skill.description)]);
   const rejected: RejectedEdit[] = [];
-  const unreadable: CallFailed[] = [];
   /** The baseline, and then each description that beat the one before it. */
   const ladder: Tried[] = [];
-  let rounds = 0;
+  const rounds = new Rounds(search.emit);
 
   const editTo = (replace: string): Edit => ({ find: skill.description, replace, fixes: CRITERIA, reason: "" });
   const reject = (description: string, why: string): void => void rejected.push({ edit: editTo(description), why });
@@ -70,16 +69,12 @@ export async function optimizeDescription(search: Search, library: Library): Pro
     let best = await run(skill.description, panel);
     ladder.push(best);
     while (mistakesOf(best).length > 0) {
-      if (rounds === (search.iterations ?? ROUNDS)) return "it reached its last round";
-      const brief = { description: best.description, mistakes: mistakesOf(best), rejected, round: ++rounds };
+      if (rounds.count === (search.iterations ?? ROUNDS)) return "it reached its last round";
+      const brief = { description: best.description, mistakes: mistakesOf(best), rejected };
       search.emit({ type: "score", score: meanScore(best.picks) ?? 0, detail: `on ${best.picks.length} requests` });
-      search.emit({ type: "stage", stage: "search", detail: `round ${rounds}, wrong picks: ${brief.mistakes.length}` });
-      const proposals = await proposeDescriptions(search, library, brief).catch((error: unknown) => {
-        if (!(error instanceof CallFailed)) throw error;
-        search.emit({ type: "notice", message: `Round ${rounds} got no usable proposal: ${error.message}` });
-        unreadable.push(error);
-        return [];
-      });
+      const proposals = await rounds.next(`wrong picks: ${brief.mistakes.length}`, (round) =>
+        proposeDescriptions(search, library, { ...brief, round }),
+      );
       for (const description of proposals) {
         if (mistakesOf(best).length === 0) break;
         const outcome = await challenge(best, description);
@@ -93,11 +88,7 @@ export async function optimizeDescription(search: Search, library: Library): Pro
     return "every pick on the training requests was right";
   }
 
-  const stopped = await runRounds().catch((error: unknown) => {
-    if (error instanceof CapReached) return OUT_OF_ROOM;
-    throw error;
-  });
-  if (rounds > 0 && unreadable.length === rounds) throw proposerFailed(unreadable[0]);
+  const stopped = await rounds.ending(runRounds());
   const [baseline, ...better] = ladder;
   const finalists = better.slice(-FINALISTS).map(({ description, picks }): Candidate => {
     const evidence = {
@@ -107,5 +98,5 @@ export async function optimizeDescription(search: Search, library: Library): Pro
     };
     return { text: withDescription(skill, description), kept: [{ edit: editTo(description), evidence }] };
   });
-  return { finalists, rejected, rounds, stopped };
+  return { finalists, rejected, rounds: rounds.count, stopped };
 }

@@ -1,0 +1,38 @@
+import { CallFailed, CapReached } from "../core/errors.ts";
+import type { Emit } from "../core/events.ts";
+import { OUT_OF_ROOM, proposerFailed } from "./search.ts";
+
+/** Counts a search's rounds of proposals. One unreadable reply costs its round; nothing but those ends the run. */
+export class Rounds {
+  count = 0;
+  private readonly unreadable: CallFailed[] = [];
+  private readonly emit: Emit;
+
+  constructor(emit: Emit) {
+    this.emit = emit;
+  }
+
+  /** Starts the next round, and gives what it proposes. */
+  async next<T>(state: string, propose: (round: number) => Promise<T[]>): Promise<T[]> {
+    const round = ++this.count;
+    this.emit({ type: "stage", stage: "search", detail: `round ${round}, ${state}` });
+    try {
+      return await propose(round);
+    } catch (error) {
+      if (!(error instanceof CallFailed)) throw error;
+      this.emit({ type: "notice", message: `Round ${round} got no usable proposal: ${error.message}` });
+      this.unreadable.push(error);
+      return [];
+    }
+  }
+
+  /** Waits for a search, and says why it ended. */
+  async ending(search: Promise<string>): Promise<string> {
+    const stopped = await search.catch((error: unknown) => {
+      if (error instanceof CapReached) return OUT_OF_ROOM;
+      throw error;
+    });
+    if (this.count > 0 && this.unreadable.length === this.count) throw proposerFailed(this.unreadable[0]);
+    return stopped;
+  }
+}
