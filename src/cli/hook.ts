@@ -1,15 +1,12 @@
-import { join } from "node:path";
 import { Command } from "commander";
-import { messageOf, UsageError } from "../core/errors.ts";
-import { amountOf, isFields, parseJson, readCached } from "../core/json.ts";
-import { workspaceAt } from "../core/workspace.ts";
+import { UsageError } from "../core/errors.ts";
+import { isFields, parseJson } from "../core/json.ts";
 import type { HookOptions } from "../pipeline/everyday/hook.ts";
 import { workspaceFlag } from "./flags.ts";
-import { printNote } from "./terminal.ts";
+import { scanFlag, startScan } from "./scan-now.ts";
 
 const WAIT_MS = 2000;
 const LARGEST_PAYLOAD = 64_000_000;
-const BETWEEN_SCANS_MS = 600_000;
 
 /** What came in time: a caller that leaves the pipe open must not hold up its own turn. */
 async function readPayload(): Promise<unknown> {
@@ -24,20 +21,6 @@ async function readPayload(): Promise<unknown> {
   await new Promise((done) => process.stdin.on("end", done).on("close", done).on("error", done));
   clearTimeout(timer);
   return parseJson(new TextDecoder().decode(Buffer.concat(chunks)));
-}
-
-/** A dry run, so it never pays. The workspace is named only if the user named it, since that makes its config trusted. */
-async function startScan(named: string | undefined): Promise<void> {
-  const workspace = workspaceAt(named);
-  const path = join(workspace.cache, "last-scan.json");
-  if (Date.now() - (amountOf(readCached(path).at) ?? 0) < BETWEEN_SCANS_MS) return;
-  const { saveToCache } = await import("../memory/everyday/tally-index.ts");
-  await saveToCache(workspace, path, JSON.stringify({ at: Date.now() }));
-  const { spawn } = await import("node:child_process");
-  const args = [process.argv[1] ?? "", "--audit-all", "--dry-run", ...(named ? ["--workspace", named] : [])];
-  spawn(process.execPath, args, { detached: true, stdio: "ignore", windowsHide: true })
-    .on("error", (error) => printNote(`The scan did not start: ${messageOf(error)}`))
-    .unref();
 }
 
 /** Hosts add a hook's standard output to the conversation, so it prints nothing there. */
@@ -56,7 +39,7 @@ export function hookCommand(): Command {
   return new Command("hook")
     .description("keep a correction the moment it is typed; an agent's prompt hook runs this")
     .option("--skill <name>", "what corrections are about (default: the skill behind the last answer)")
-    .option("--scan", "after a high-priority correction, start a free audit in the background")
+    .addOption(scanFlag())
     .addOption(workspaceFlag())
     .action(hookAction);
 }

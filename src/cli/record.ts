@@ -4,6 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import { configPath } from "../core/workspace.ts";
 import type { Recorded, RecordOptions } from "../pipeline/everyday/record.ts";
 import { jsonFlag, workspaceFlag } from "./flags.ts";
+import { scanFlag, startScan } from "./scan-now.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";
 
 const NUMBER = String.raw`(\d+\.?\d*|\.\d+)`;
@@ -38,10 +39,11 @@ async function thresholdsOf(workspace: string | undefined): Promise<RecordOption
 async function recordAction(
   name: string,
   result: Recorded["result"],
-  flags: RecordOptions & { json?: boolean },
+  flags: RecordOptions & { json?: boolean; scan?: boolean },
 ): Promise<void> {
   const { record } = await import("../pipeline/everyday/record.ts");
   const recorded = await record(name, result, { ...flags, thresholds: await thresholdsOf(flags.workspace) });
+  if (flags.scan && recorded.high_priority) await startScan(flags.workspace);
   if (flags.json) return printJson(recorded);
   const { cause, genome, high_priority, triggers } = recorded;
   printLines([
@@ -62,6 +64,7 @@ export function recordCommand(): Command {
     .option("--seconds <n>", "how long it took", seconds)
     .addOption(new Option("--priority <level>", "a correction's (default: by its wording)").choices(["high", "normal"]))
     .option("--genome <name>", "the genome to credit (default: the one that advise last offered)")
+    .addOption(scanFlag())
     .addOption(workspaceFlag())
     .addOption(jsonFlag())
     .action(recordAction);

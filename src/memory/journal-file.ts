@@ -5,7 +5,7 @@ import type { Workspace } from "../core/workspace.ts";
 import { JOURNAL_FORMAT } from "./journal-format.ts";
 
 /** Every event begins so. Inside a JSON string its quotes would be escaped. */
-export const EVENT_START = '{"format":';
+const EVENT_START = '{"format":';
 
 export const journalPath = (workspace: Workspace): string => join(workspace.evolution, "journal.jsonl");
 

@@ -2,13 +2,31 @@ import type { Workspace } from "../core/workspace.ts";
 import { expandPath, withTilde } from "../skills/paths.ts";
 import { EVERYDAY_TYPES } from "./everyday/events.ts";
 import { type JournalEvent, journalEvent } from "./journal-events.ts";
-import { EVENT_START, journalPath, recordOn } from "./journal-file.ts";
-import { appendLines, bytesFrom, linesIn } from "./line-file.ts";
+import { journalPath, recordOn } from "./journal-file.ts";
+import { appendLines, bytesFrom, NEWLINE } from "./line-file.ts";
 
-const EVERYDAY_START = new RegExp(`^\\{"format":1,"at":"[^"]*","type":"(?:${EVERYDAY_TYPES.join("|")})"`);
+/** A second brace on the line could be another event, which was appended to a torn one. */
+const EVERYDAY_LINES = new RegExp(
+  `(?:\\{"format":1,"at":"[^"\\n]*","type":"(?:${EVERYDAY_TYPES.join("|")})"[^\\n{]*\\n){1,500}`,
+  "y",
+);
+const BLOCK_BYTES = 262_144;
 
-/** These can outnumber the rest a thousand times, so they are passed over unparsed. */
-const isEverydayLine = (line: string): boolean => EVERYDAY_START.test(line) && !line.includes(EVENT_START, 1);
+/** Everyday events can outnumber the rest a thousand times, so runs of them are passed over undecoded. */
+function* otherLines(bytes: Buffer): Generator<string> {
+  for (let base = 0; base < bytes.length; ) {
+    const end = bytes.indexOf(NEWLINE, base + BLOCK_BYTES) + 1 || bytes.length;
+    const block = bytes.toString("latin1", base, end);
+    for (let start = 0; start < block.length; ) {
+      EVERYDAY_LINES.lastIndex = start;
+      const isEveryday = EVERYDAY_LINES.test(block);
+      const next = isEveryday ? EVERYDAY_LINES.lastIndex : block.indexOf("\n", start) + 1 || block.length;
+      if (!isEveryday) yield bytes.toString("utf8", base + start, base + next);
+      start = next;
+    }
+    base = end;
+  }
+}
 
 /** The journal may be shared, so it does not name the user's home folder. */
 const withPath = (event: JournalEvent, convert: (path: string) => string): JournalEvent =>
@@ -18,8 +36,8 @@ const withPath = (event: JournalEvent, convert: (path: string) => string): Journ
 export async function readJournal(workspace: Workspace): Promise<JournalEvent[]> {
   const path = journalPath(workspace);
   const events: JournalEvent[] = [];
-  for (const line of linesIn(bytesFrom(path, 0))) {
-    const event = isEverydayLine(line) ? undefined : journalEvent.safeParse(recordOn(line, path)).data;
+  for (const line of otherLines(bytesFrom(path, 0))) {
+    const event = journalEvent.safeParse(recordOn(line, path)).data;
     if (event) events.push(withPath(event, expandPath));
   }
   return events;

@@ -88,6 +88,18 @@ it("reads a journal that an editor saved with a byte order mark, CRLF and no las
   expect(await readJournal(workspace)).toEqual([DISMISSAL]);
 });
 
+it("finds every other event among any number of everyday ones", async () => {
+  const { workspace } = memory();
+  const others = [0, 1, 499, 500, 501, 3000].map((count) => ({ ...DISMISSAL, skill: `日报 ${count}`, count }));
+  for (const { count, ...event } of others) {
+    appendEveryday(workspace, Array(count).fill(outcome({ note: count === 1 ? '{"format":1}' : "抓取失败" })));
+    await appendEvent(workspace, event);
+  }
+  expect((await readJournal(workspace)).map((event) => "skill" in event && event.skill)).toEqual(
+    others.map(({ skill }) => skill),
+  );
+});
+
 it("refuses a journal from a newer version", async () => {
   const { journal, earlier, advise } = memory();
   earlier(1, 1, {});

@@ -47,6 +47,7 @@ it.each<[string, (text: string) => string | Uint8Array]>([
   ["full-width colons", (text) => text.replaceAll("**:", "**：")],
   ["the colon inside the bold", (text) => text.replaceAll("**:", ":**")],
   ["an unescaped bar", (text) => text.replace("\\|", "|")],
+  ["colour codes", (text) => text.replaceAll("2026", "\u001b[32m2026\u001b[0m")],
   ["no outer bars", (text) => text.replace(/^\| | \|$/gm, "")],
   ["no header", (text) => text.replace(/^\| 时间.*\n.*\n/, "")],
   [

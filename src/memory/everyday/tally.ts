@@ -43,7 +43,7 @@ export const emptyTally = (): Tally => ({
 });
 
 /** The same whatever the case, width, spacing or full stop. */
-export const wordingOf = (text: string): string =>
+const wordingOf = (text: string): string =>
   text
     .normalize("NFKC")
     .toLowerCase()
