@@ -1,6 +1,7 @@
 import { type Fields, fieldsOf, stringOf } from "../../core/json.ts";
 import type { Signal } from "../../memory/everyday/signals.ts";
 import { isCorrection } from "../../sessions/corrections.ts";
+import { ADDED_ELEMENTS } from "../../sessions/hosts/claude-code.ts";
 import { codexWords } from "../../sessions/hosts/codex.ts";
 import { readUserText } from "../../sessions/hosts/hermes-text.ts";
 import { withoutElements } from "../../sessions/text.ts";
@@ -14,7 +15,7 @@ export interface HookOptions {
 /** The user's own words in a hook's payload, without what the host wrapped around them. */
 function wordsIn(payload: Fields): string {
   const prompt = stringOf(payload.prompt);
-  if (prompt) return codexWords(withoutElements(prompt, ["system-reminder", "ide_opened_file", "ide_selection"]));
+  if (prompt) return codexWords(withoutElements(prompt, ADDED_ELEMENTS));
   const said = readUserText(stringOf(fieldsOf(payload.extra).user_message));
   return said.kind === "request" ? said.text : "";
 }

@@ -8,7 +8,7 @@ import { before, element, startsWithAny, withoutElements } from "../text.ts";
 import { Transcript } from "../transcript.ts";
 
 const SKILL_BODY = "Base directory for this skill: ";
-const ADDED_ELEMENTS = ["system-reminder", "ide_opened_file", "ide_selection"];
+export const ADDED_ELEMENTS: string[] = ["system-reminder", "ide_opened_file", "ide_selection"];
 const WAKES = ["<task-notification>", "<teammate-message"];
 const NOTICES = ["<local-command-", "<bash-", "This session is being continued from"];
 const CONVERSATION_TYPES = ["user", "assistant", "attachment"];
