@@ -1,11 +1,16 @@
 /**
- * Installs the package in every way that a user might, each in a new home and with CI unset, and checks that the command
- * works and that Ax's install script never ran. Needs a registry. `npx tsx bench/installs.ts [words in a way's name]`
+ * Installs the package in every way that a user might, each in a new home and with CI unset. Each must then evolve a
+ * skill against a scripted server, having written nothing outside the package and fetched no model runtime.
+ * Needs a registry, and uses the Node on the PATH. `npx tsx bench/installs.ts [words in a way's name]`
  */
-import { execSync, spawnSync } from "node:child_process";
+import { execSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { execa } from "execa";
+import { startProvider } from "../test/support/provider.ts";
+import { worldHandler } from "./sim/roles.ts";
+import { World } from "./sim/world.ts";
 
 const project = join(import.meta.dirname, "..");
 const scratch = mkdtempSync(join(tmpdir(), "evolve-skill-installs-"));
@@ -13,19 +18,19 @@ const repo = join(scratch, "repo");
 const tarball = join(scratch, "package.tgz");
 const url = `git+file://${repo}`;
 const clone = `git clone -q ${repo} clone && cd clone`;
-const built = "node dist/cli.js --help";
-const local = "node_modules/.bin/evolve-skill --help";
+const built = "node dist/cli.js $JOB";
+const local = "node_modules/.bin/evolve-skill $JOB";
 
 const npmWays = {
   "clone, npm ci": `${clone} && npm ci && npm run build && ${built}`,
   "clone, npm install": `${clone} && npm install && npm run build && ${built}`,
-  "clone, global": `${clone} && npm install -g . && evolve-skill --help`,
+  "clone, global": `${clone} && npm install -g . && evolve-skill $JOB`,
   "tarball, local": `echo {} > package.json && npm install ${tarball} && ${local}`,
-  "tarball, global": `npm install -g ${tarball} && evolve-skill --help`,
-  "tarball, npx": `npx --yes file:${tarball} --help`,
+  "tarball, global": `npm install -g ${tarball} && evolve-skill $JOB`,
+  "tarball, npx": `npx --yes file:${tarball} $JOB`,
   "git URL, local": `echo {} > package.json && npm install ${url} && ${local}`,
-  "git URL, global": `npm install -g ${url} && evolve-skill --help`,
-  "git URL, npx": `npx --yes ${url} --help`,
+  "git URL, global": `npm install -g ${url} && evolve-skill $JOB`,
+  "git URL, npx": `npx --yes ${url} $JOB`,
 };
 const ways = [
   ...["npm@10", "npm@11"].flatMap((tool) => Object.entries(npmWays).map(([name, line]) => ({ tool, name, line }))),
@@ -51,15 +56,31 @@ writeFileSync(
   `if (/ax.scripts.postinstall/.test(process.argv[1])) require("fs").writeFileSync(process.env.TRIPPED, "");`,
 );
 
+const world = new World({ fixRate: 1 });
+const provider = await startProvider(worldHandler(world));
+const [skill, workspace] = [join(scratch, "SKILL.md"), join(scratch, "workspace")];
+writeFileSync(skill, world.skill());
+const job = `--skill ${skill} --workspace ${workspace} --base-url ${provider.url} --model scripted --json`;
+
+/** What the package manager itself makes of an install. Anything else in the home folder is ours, and a fault. */
+const INSTALLED =
+  /^(?:clone|node_modules|prefix|package(?:-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|\.yarnrc|\.(?:npm|yarn|pnpm-state)|\.(?:cache|local|config)(?:$|\/(?:yarn|pnpm|node|(?:share|state)(?:$|\/pnpm))))/;
+
 function run(line: string, home: string, tool?: string) {
   mkdirSync(home, { recursive: true });
-  const programs = [join(home, "prefix", "bin"), ...(tool ? [toolFolder(tool)] : []), process.env.PATH];
-  return spawnSync("sh", ["-c", line], {
+  const programs = [
+    join(home, "prefix", "bin"),
+    ...(tool ? [join(scratch, tool, "node_modules", ".bin")] : []),
+    process.env.PATH,
+  ];
+  return execa("sh", ["-c", line], {
     cwd: home,
-    encoding: "utf8",
+    reject: false,
+    extendEnv: false,
     env: {
       ...Object.fromEntries(inherited),
       HOME: home,
+      JOB: job,
       PATH: programs.join(":"),
       NODE_OPTIONS: `--require ${tripwire}`,
       TRIPPED: join(home, "tripped"),
@@ -71,46 +92,47 @@ function run(line: string, home: string, tool?: string) {
   });
 }
 
-function setUp(line: string, folder: string) {
-  const { status, stderr } = run(line, folder);
-  if (status !== 0) throw new Error(`${line}: ${stderr}`);
-}
-
-function toolFolder(tool: string) {
-  const folder = join(scratch, tool);
-  if (!existsSync(folder)) setUp(`npm install --ignore-scripts --prefix . ${tool}`, folder);
-  return join(folder, "node_modules", ".bin");
+async function setUp(line: string, folder: string) {
+  const { exitCode, stderr } = await run(line, folder);
+  if (exitCode !== 0) throw new Error(`${line}: ${stderr}`);
 }
 
 try {
+  console.log(`Node ${process.version} on ${process.platform}`);
   for (const file of execSync("git ls-files -z", { cwd: project, encoding: "utf8" }).split("\0")) {
     if (file && existsSync(join(project, file))) cpSync(join(project, file), join(repo, file));
   }
   const commit =
     "git init -q && git add -A -f && git -c user.name=bench -c user.email=bench@example.com commit -qm all";
-  setUp(`cd ${repo} && ${commit}`, join(scratch, "setup"));
+  await setUp(`cd ${repo} && ${commit}`, join(scratch, "setup"));
   if (ways.some(({ name }) => name.startsWith("tarball"))) {
-    setUp(`${clone} && npm run prepare && npm pack && mv *.tgz ${tarball}`, join(scratch, "setup"));
+    await setUp(`${clone} && npm run prepare && npm pack && mv *.tgz ${tarball}`, join(scratch, "setup"));
   }
 
   for (const { tool, name, line } of ways) {
     const home = join(scratch, "home");
-    const { status, stdout, stderr } = run(line, home, tool);
-    const works = status === 0 && stdout.includes("--eval-source");
-    const wrote = readdirSync(home, { recursive: true }).some((path) => /\.claude.skills.ax/.test(String(path)));
-    const scriptRan = wrote || existsSync(join(home, "tripped"));
+    if (!existsSync(join(scratch, tool)))
+      await setUp(`npm install --ignore-scripts --prefix . ${tool}`, join(scratch, tool));
+    const { exitCode, stdout, stderr } = await run(line, home, tool);
+    const works = exitCode === 0 && stdout.includes('"verdict": "improved"');
+    const paths = readdirSync(home, { recursive: true }).map(String);
+    const scriptRan = paths.some((path) => /\.claude.skills.ax|^tripped$/.test(path));
+    const stray = paths.filter(
+      (path) => path !== "tripped" && (!INSTALLED.test(path) || path.includes("node-llama-cpp")),
+    );
     // pnpm and Yarn obey the clone's own ban on scripts, so from a git URL they are safe but never build.
     const mustWork = tool.startsWith("npm") || !name.startsWith("git URL");
-    const asExpected = (works || !mustWork) && scriptRan === name.startsWith("control");
+    const asExpected = (works || !mustWork) && stray.length === 0 && scriptRan === name.startsWith("control");
     console.log(
-      `${asExpected ? "ok  " : "FAIL"} ${tool} ${name}: command works ${works}, Ax's script ran ${scriptRan}`,
+      `${asExpected ? "ok  " : "FAIL"} ${tool} ${name}: command works ${works}, Ax's script ran ${scriptRan}, stray files ${stray.length}`,
     );
     if (!asExpected) {
-      console.log(stderr.slice(-1500));
+      console.log(stray.slice(0, 5), stderr.slice(-1500));
       process.exitCode = 1;
     }
-    rmSync(home, { recursive: true, force: true });
+    for (const folder of [home, workspace]) rmSync(folder, { recursive: true, force: true });
   }
 } finally {
+  await provider.close();
   rmSync(scratch, { recursive: true, force: true });
 }
