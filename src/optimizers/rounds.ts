@@ -1,6 +1,7 @@
-import { CallFailed, CapReached } from "../core/errors.ts";
+import { CallFailed } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
-import { OUT_OF_ROOM, proposerFailed } from "./search.ts";
+import { outOfRoom } from "./paired.ts";
+import { proposerFailed } from "./search.ts";
 
 /** Counts a search's rounds of proposals. One unreadable reply costs its round; nothing but those ends the run. */
 export class Rounds {
@@ -28,10 +29,7 @@ export class Rounds {
 
   /** Waits for a search, and says why it ended. */
   async ending(search: Promise<string>): Promise<string> {
-    const stopped = await search.catch((error: unknown) => {
-      if (error instanceof CapReached) return OUT_OF_ROOM;
-      throw error;
-    });
+    const stopped = await search.catch(outOfRoom);
     if (this.count > 0 && this.unreadable.length === this.count) throw proposerFailed(this.unreadable[0]);
     return stopped;
   }

@@ -12,7 +12,7 @@ import { qualityGoal } from "./quality.ts";
 
 const HOLDOUT_SHARE = 0.8;
 /** The graded answers of a usual search, and of the smallest that can still find a harmful cut. */
-const SEARCH_ANSWERS = { usual: 200, least: 80 };
+const SEARCH_ANSWERS = { usual: 300, least: 80 };
 
 /** With fewer, even equal scores on every task leave room for a loss of the margin. */
 const fewestTasks = (comparisons: number): number => tasksToHoldQuality([0], comparisons) ?? MOST_TASKS;
@@ -57,7 +57,7 @@ export function savingGoal(skill: Skill, settings: RunSettings, cost: CostName):
       planTasks({ ...context, settings: { ...settings, goal: undefined }, layout: { folder: "savings", sizesFor } }),
     optimize: async (search) =>
       (await import("../../optimizers/savings/optimizer.ts")).optimizeForSavings(search, cost),
-    searchAnswers: (trainTasks) => Math.min(SEARCH_ANSWERS.usual, 8 * trainTasks),
+    searchAnswers: (trainTasks) => Math.min(SEARCH_ANSWERS.usual, 9 * trainTasks),
     // The search has checked its one finalist on the validation tasks.
     choose: async (_search, [finalist]) => finalist,
     reserve,
