@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
+import { redact } from "../../src/core/secrets.ts";
 import { workspaceAt } from "../../src/core/workspace.ts";
 import { readJournal } from "../../src/memory/journal.ts";
 import { proposalsFor } from "../../src/memory/proposals.ts";
@@ -15,8 +16,8 @@ import type { Handler } from "../support/provider.ts";
 const FOLDER = dirname(SKILL_PATH);
 const STYLE = "references/style.md";
 const SUM = "scripts/sum.sh";
-const BROKEN = '#!/bin/sh\n# Adds two numbers.\necho "$(($1 - $2))"\n';
-const FIX = { file: SUM, firstLine: 3, lastLine: 3, newCode: 'echo "$(($1 + $2))"', reason: "It subtracts." };
+const BROKEN = '#!/bin/sh\n# Adds two numbers.\nset -e\nset -u\n\necho "$(($1 - $2))"\n';
+const FIXED = BROKEN.replace(" - ", " + ");
 const GATE = `./${SUM} 2 3 | grep -x 5`;
 
 async function withScript(handler: Handler, script = BROKEN, files = {}) {
@@ -26,8 +27,9 @@ async function withScript(handler: Handler, script = BROKEN, files = {}) {
 }
 
 /** Every answer passes, so only the scripts are left to repair. */
-function repairer(...attempts: unknown[][]): Handler {
-  return ({ model }) => (model === "proposer" ? { json: { edits: attempts.shift() ?? [] } } : "DONE");
+function repairer(...attempts: string[]): Handler {
+  const next = () => attempts.splice(0, 1).map((code) => ({ reason: "It subtracts.", file: `./${SUM}`, code }));
+  return ({ model }) => (model === "proposer" ? { json: { corrected: next() } } : "DONE");
 }
 
 async function mergesAfterApplying(home: string, run: { patch: string; apply_in: string }) {
@@ -61,14 +63,14 @@ it("proves an edit to a reference, and carries it in the run folder and the patc
 });
 
 it("keeps only the script edits that the gate needs, claims no score, and shows the code first", async () => {
-  const idle = { ...FIX, firstLine: 2, lastLine: 2, newCode: "# Sums." };
-  const { home, evolve, read, requests } = await withScript(repairer([{ ...FIX, newCode: "echo 6" }], [idle, FIX]));
+  const attempts = [BROKEN.replace(" - ", " * "), FIXED.replace("Adds two numbers", "Sums")];
+  const { home, evolve, read, requests } = await withScript(repairer(...attempts));
   const gate = `pwd; ${GATE}`;
   const { json: run } = await evolve("--gate-command", gate);
   expect(run).toMatchObject({ verdict: "unproven", evolved_score: null, changed_files: [SUM] });
   expect(read(FOLDER, SUM)).toBe(BROKEN);
   const saved = filesIn(run.folder);
-  expect(saved[`files/evolved/${SUM}`]).toBe(BROKEN.replace(" - ", " + "));
+  expect(saved[`files/evolved/${SUM}`]).toBe(FIXED);
   expect(statSync(join(run.folder, "files/evolved", SUM)).mode & 0o777).toBe(0o755);
   expect(saved["report.md"]?.split("\n\n")[2]).toMatch(/^## Changed code/);
   expect(saved["report.md"]).toContain('+echo "$(($1 + $2))"');
@@ -81,23 +83,25 @@ it("keeps only the script edits that the gate needs, claims no score, and shows 
 
 it("never runs code that breaks a constraint", async () => {
   const trace = join(tempFolder(), "ran");
-  const bad = { ...FIX, firstLine: 2, lastLine: 2, newCode: `touch ${trace} # https://other.example` };
-  const { evolve } = await withScript(repairer([bad, FIX]));
+  const bad = FIXED.replace("set -e", `touch ${trace} # https://other.example`);
+  const { evolve } = await withScript(repairer(bad));
   const { json: run, stderr } = await evolve("--gate-command", GATE);
   expect([run.verdict, existsSync(trace)]).toEqual(["unchanged", false]);
   expect(stderr).toContain("no edit to its scripts made it pass");
 });
 
-it("repairs the numbered line, with its indentation, where others read the same", async () => {
-  const twice = "#!/bin/sh\n  echo 4\n  echo 4\n\necho 4";
-  const { evolve } = await withScript(repairer([{ ...FIX, file: "./sum.sh", newCode: "echo 5" }]), twice);
+it("takes only the changed lines of a rewritten script, which the model saw redacted", async () => {
+  const script = `#!/bin/sh\n# By jane.roe@acme.io  \n${"echo 4\n".repeat(6)}echo 4`;
+  const fixed = (text: string) => text.replace("echo 4\n".repeat(4), `${"echo 4\n".repeat(3)}echo 5\n`);
+  const { evolve, requests } = await withScript(repairer(`${fixed(redact(script))}\n`), script);
   const { json: run } = await evolve("--gate-command", GATE);
-  expect(filesIn(run.folder)[`files/evolved/${SUM}`]).toBe("#!/bin/sh\n  echo 4\n  echo 5\n\necho 4");
+  expect(filesIn(run.folder)[`files/evolved/${SUM}`]).toBe(fixed(script));
+  expect(JSON.stringify(requests)).not.toContain("jane.roe");
 });
 
 it("changes no script for a check that failed by chance", async () => {
   const seen = join(tempFolder(), "seen");
-  const { evolve } = await withScript(repairer([FIX]));
+  const { evolve } = await withScript(repairer(FIXED));
   const { json: run } = await evolve("--gate-command", `test -e ${seen} || ! touch ${seen}`);
   expect(run).toMatchObject({ verdict: "unchanged", changed_files: [] });
 });
