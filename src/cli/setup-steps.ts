@@ -25,7 +25,7 @@ function hookSteps(command: string): Step[] {
   ];
   const installed = all.filter(({ home }) => existsSync(home));
   return (installed.length > 0 ? installed : all).map(({ home, file, text }) => ({
-    title: `To keep corrections as you type them, merge this into ${join(home, file)}`,
+    title: `To keep corrections as you type them, merge this into ${join(home, file)}, and approve it if the agent asks`,
     text,
   }));
 }
