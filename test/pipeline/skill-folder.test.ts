@@ -63,7 +63,7 @@ it("proves an edit to a reference, and carries it in the run folder and the patc
 });
 
 it("keeps only the script edits that the gate needs, claims no score, and shows the code first", async () => {
-  const attempts = [BROKEN.replace(" - ", " * "), FIXED.replace("Adds two numbers", "Sums")];
+  const attempts = [BROKEN.replace(" - ", " * "), FIXED.replace("#!/bin/sh\n# Adds two numbers", "# Sums")];
   const { home, evolve, read, requests } = await withScript(repairer(...attempts));
   const gate = `pwd; ${GATE}`;
   const { json: run } = await evolve("--gate-command", gate);

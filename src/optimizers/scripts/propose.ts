@@ -69,7 +69,9 @@ function editsIn(
   const file = Object.keys(shown).find((path) => posix.basename(path) === named || named.endsWith(path));
   if (!file) return [{ file: named, find: "", replace: code, fixes: [], reason }];
   const [body, seen] = [bodyOf(scripts[file] ?? ""), shown[file] ?? ""];
-  const rewritten = tidied(code).trimEnd() + seen.slice(seen.trimEnd().length);
+  // A model tends to leave out the #! line.
+  const opening = code.startsWith("#!") ? "" : (/^#!.*\n/.exec(seen)?.[0] ?? "");
+  const rewritten = opening + tidied(code).trimEnd() + seen.slice(seen.trimEnd().length);
   return structuredPatch("", "", seen, rewritten, "", "", { context: 1 }).hunks.map((hunk) => {
     const added = rewritten.split(/(?<=\n)/).slice(hunk.newStart - 1, hunk.newStart - 1 + hunk.newLines);
     return { file, ...replacement(body, hunk.oldStart - 1, hunk.oldLines, added.join("")), fixes: [], reason };
