@@ -14,7 +14,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { modelIds, SHIPPED_PRICES } from "../src/models/settings.ts";
 import { type AuditRecord, NEEDS_A_PERSON } from "../src/reports/audit-record.ts";
-import { completion, startProvider } from "../test/support/provider.ts";
+import { completion, type SeenRequest, startProvider } from "../test/support/provider.ts";
 import { DAY } from "../test/support/usage.ts";
 import { HOST_OUTAGE_WEEK, isTroubled, liveThrough, type Member, plantLibrary, QUIET_WEEKS } from "./audit-library.ts";
 import { worldHandler } from "./sim/roles.ts";
@@ -28,10 +28,21 @@ const home = mkdtempSync(join(tmpdir(), "evolve-skill-bench-"));
 const start = new Date().setHours(4, 17, 0, 0) - WEEKS * 7 * DAY;
 
 const world = new World({ conventions: 6, known: 2, judgeNoise: 0.1 }, seed);
-/** No edit helps a hopeless skill, so any win claimed for one is false. */
-const hopeless = new World({ ...world.settings, fixRate: 0, harmRate: 0 }, seed);
 const members = plantLibrary(home, world, seed);
-const plays = { usual: worldHandler(world), hopeless: worldHandler(hopeless) };
+const play = worldHandler(world);
+
+/** A hopeless skill answers as it did on its first day, whatever is proposed or recalled, so any win for one is false. */
+function heard(request: SeenRequest): SeenRequest {
+  const name = /^name: (hopeless-\d+)$/m.exec(request.system)?.[1];
+  return name ? { ...request, system: world.skill(name) } : request;
+}
+
+/** A second exploration reaches MIPRO, which sim/ does not play. Its lines change no answer here. */
+function asMipro({ response_format }: SeenRequest): string | undefined {
+  const fields = response_format?.json_schema.schema.properties;
+  if (fields?.summary) return JSON.stringify({ summary: "Users ask for documents." });
+  return fields?.add ? JSON.stringify({ add: ["Take care over each document."], remove: [] }) : undefined;
+}
 
 const bill = { cost: 0, calls: 0, down: false, onCall: () => {} };
 const priceOf = (id: string) => (SHIPPED_PRICES.get(id) ?? []).map((perMillion) => perMillion / 1e6);
@@ -43,7 +54,7 @@ const provider = await startProvider(
   (request) => {
     provider.requests.length = 0;
     if (bill.down) return { status: 402, text: "Insufficient credits" };
-    const reply = { text: plays[request.user.includes("hopeless") ? "hopeless" : "usual"](request) };
+    const reply = { text: asMipro(request) ?? play(heard(request)) };
     const { prompt_tokens, completion_tokens } = completion(reply, request.messages).usage;
     const cost = prompt_tokens * priceOf(request.model)[0] + completion_tokens * priceOf(request.model)[1];
     Object.assign(bill, { cost: bill.cost + cost, calls: bill.calls + 1 });
@@ -76,8 +87,10 @@ async function run(args: string[], time: number, killAfter?: number) {
 }
 
 const trueGain = (folder: string) =>
-  world.trueScore(readFileSync(join(folder, "evolved.md"), "utf8")) -
-  world.trueScore(readFileSync(join(folder, "baseline.md"), "utf8"));
+  folder.includes("hopeless")
+    ? 0
+    : world.trueScore(readFileSync(join(folder, "evolved.md"), "utf8")) -
+      world.trueScore(readFileSync(join(folder, "baseline.md"), "utf8"));
 
 /** The user merges most proven proposals a day or two later, and never looks at the rest. */
 function review({ proposals }: AuditRecord, week: number, time: number) {
@@ -162,7 +175,7 @@ try {
       QUIET_WEEKS.includes(week) && "no news",
     ];
     const runs = [
-      ...record.evolved.map(({ name, outcome }) => `${name} ${outcome}`),
+      ...record.evolved.map(({ name, intent, outcome }) => `${intent.name} ${name}: ${outcome}`),
       ...events.filter(Boolean).map((event) => `[${event}]`),
     ];
     console.log(`${`${week}`.padEnd(6)}${`${sick}`.padEnd(6)}$${paid.toFixed(4)}  ${code}     ${runs.join(", ")}`);
