@@ -38,7 +38,7 @@ type Found =
 export function recordBasics(
   plan: Plan,
   { dataset, pacer }: Prepared,
-  { budget, notices }: Tracker,
+  { budget, notices, trace }: Tracker,
   startedAt: Date,
 ): Omit<RunRecord, Found> {
   const { skill, settings, baselineFaults } = plan;
@@ -60,6 +60,7 @@ export function recordBasics(
     baselineFaults,
     searchRollouts: pacer.rollouts,
     usage: { used: budget.used, paid: budget.paid },
+    trace,
     notices: [...notices],
   };
 }

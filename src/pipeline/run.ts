@@ -102,6 +102,8 @@ async function prove(
   });
   const holdout = plan.goal.conclude(tested);
   refuseIfNothingScored([...holdout.arms.baseline, ...holdout.arms.candidate]);
+  if (holdout.candidateScore !== null)
+    emit({ type: "score", score: holdout.candidateScore, detail: `on ${holdout.pairs.length} holdout tasks` });
   return { verdict: holdout.verdict, faults, holdout };
 }
 

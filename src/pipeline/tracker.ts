@@ -2,6 +2,7 @@ import type { Emit } from "../core/events.ts";
 import { Budget } from "../models/budget.ts";
 import type { Models } from "../models/chat.ts";
 import type { Connection } from "../models/connect.ts";
+import type { Milestone } from "../reports/run-record.ts";
 import type { Plan } from "./plan.ts";
 
 /** What a run shares with others: in an audit, one connection, one cap and one error rate. */
@@ -16,6 +17,7 @@ export interface RunContext {
 export interface Tracker extends RunContext {
   budget: Budget;
   notices: Set<string>;
+  trace: Milestone[];
   reportSpend(): void;
   /** Models that spend from `budget`, or from a part of it, and report what they spend. */
   models(part?: Budget): Models;
@@ -27,11 +29,25 @@ export function track(
   expectedCalls: number,
 ): Tracker {
   const notices = new Set(planned);
+  const budget = new Budget({ cost: settings.maxCost, calls: settings.maxCalls });
+  const trace: Milestone[] = [];
+  let stage: Milestone["stage"] = "search";
   const emit: Emit = (event) => {
+    if (event.type === "stage" && event.stage === "holdout") stage = "holdout";
+    if (event.type === "score") {
+      const { calls, cost, promptTokens, completionTokens } = budget.used;
+      trace.push({
+        stage,
+        label: event.detail,
+        score: event.score,
+        tokens: promptTokens + completionTokens,
+        cost,
+        calls,
+      });
+    }
     if (event.type === "notice") notices.add(event.message);
     context.emit({ ...event, skill: skill.name });
   };
-  const budget = new Budget({ cost: settings.maxCost, calls: settings.maxCalls });
   const reportSpend = (): void =>
     emit({
       type: "spend",
@@ -44,6 +60,7 @@ export function track(
     emit,
     budget,
     notices,
+    trace,
     reportSpend,
     models: (part = budget) => context.connection.models(part, reportSpend),
   };

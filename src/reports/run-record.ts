@@ -47,6 +47,16 @@ export interface Holdout extends Comparison {
 export const comparisonsOf = (holdout: Pick<Holdout, "earlierCandidates" | "skillsCompared">): number =>
   (holdout.earlierCandidates + 1) * holdout.skillsCompared;
 
+/** A score that the run saw, and all that it had used by then, cached replies included. */
+export interface Milestone {
+  stage: "search" | "holdout";
+  label: string;
+  score: number;
+  tokens: number;
+  cost: number | null;
+  calls: number;
+}
+
 /** All that a finished run knows. The run folder and the journal entry are both written from it. */
 export interface RunRecord {
   skill: Skill;
@@ -80,6 +90,7 @@ export interface RunRecord {
   searchRollouts: { attempt: Attempt; rollout: Rollout }[];
   /** `used` includes replies from the cache; `paid` is what this run sent. */
   usage: { used: Usage; paid: Usage };
+  trace: Milestone[];
   notices: string[];
 }
 

@@ -15,10 +15,8 @@ export function measurement(
 }
 
 function causeOfLosses({ baseline, candidate }: Holdout["arms"]): string {
-  const reason = [...candidate, ...baseline].find((rollout) => rollout.kind === "unscored")?.reason ?? "";
-  return reason.includes("cut off")
-    ? "Answers were cut off: raise --max-answer-tokens."
-    : "graded.jsonl gives each cause.";
+  const cause = [...candidate, ...baseline].find((rollout) => rollout.kind === "unscored")?.cause;
+  return cause === "cut-off" ? "Answers were cut off: raise --max-answer-tokens." : "graded.jsonl gives each cause.";
 }
 
 export function whyUnproven(

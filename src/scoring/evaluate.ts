@@ -1,4 +1,4 @@
-import { CallFailed } from "../core/errors.ts";
+import { CallFailed, type CallFailure } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
 import { digest } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
@@ -31,7 +31,7 @@ export interface Scored {
   score: number;
 }
 
-export type Rollout = Scored | { kind: "unscored"; task: Task; reason: string };
+export type Rollout = Scored | { kind: "unscored"; task: Task; reason: string; cause: CallFailure };
 
 /** Runs the attempts side by side and returns their rollouts in the same order. */
 export type Evaluate = (attempts: Attempt[]) => Promise<Rollout[]>;
@@ -52,7 +52,7 @@ export function evaluator(usual: Runner, judge: Judge, seed: number, emit: Emit)
         score: grades.filter((grade) => grade.met).length / grades.length,
       };
     } catch (error) {
-      if (error instanceof CallFailed) return { kind: "unscored", task, reason: error.message };
+      if (error instanceof CallFailed) return { kind: "unscored", task, reason: error.message, cause: error.reason };
       throw error;
     }
   }
