@@ -15,11 +15,14 @@ export const skillOpt = ({
   nights = 100,
 } = {}): Entrant => pythonPeer("skillopt_search.py", { edits: editBudget, tasks: trainTasks, metric, gate, nights });
 
+/** Each at the settings that did best in tune.ts. Where none won on tokens, time and final gain alike, two are entered. */
 export const RIVALS: Record<string, Entrant> = {
-  gepa: gepa({ minibatch: 6, selection: "current_best" }),
-  "gepa-parallel": gepa({ minibatch: 4, parallel: 4, selection: "current_best" }),
-  skillopt: skillOpt(),
-  "ax-gepa": axGepa(),
+  gepa: gepa({ minibatch: 5, selection: "current_best" }),
+  "gepa-parallel": gepa({ minibatch: 8, parallel: 2, selection: "current_best" }),
+  skillopt: skillOpt({ editBudget: 6, trainTasks: 12, metric: "soft" }),
+  "skillopt-ungated": skillOpt({ editBudget: 12, trainTasks: 4, gate: "off", nights: 12 }),
+  "ax-gepa": axGepa({ minibatch: 8 }),
   rewrite: rewrite(),
-  "best-of-n": bestOf(8),
+  "rewrite-repeated": rewrite({ trainTasks: 4, rounds: 12 }),
+  "best-of-n": bestOf(16, { trainTasks: 12 }),
 };

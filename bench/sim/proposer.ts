@@ -3,7 +3,7 @@ import { chance, fixLine, forbidLine, states, tangle, type World, word } from ".
 /** All that the proposer knows, whoever asks: what it read in the prompt. */
 export interface Reading {
   skill: string;
-  /** The conventions that the prompt shows failing. One named twice gets two attempts. */
+  /** The conventions that the prompt shows failing. */
   missed: string[];
   /** How many characters the prompt lets it add. */
   room?: number;

@@ -1,4 +1,4 @@
-import { revise, rewritten } from "./proposer.ts";
+import { type Reading, revise, rewritten } from "./proposer.ts";
 import { chance, conventionsIn, type World, word } from "./world.ts";
 
 /** What the simulated models read of a request. */
@@ -12,8 +12,6 @@ export interface Prompt {
 
 export const part = (user: string, name: string): string =>
   new RegExp(`<${name}>\\n([^]*?)\\n</${name}>`).exec(user)?.[1] ?? "";
-
-const roomIn = (user: string): number => Number(part(user, "charactersYouMayAdd") || Number.POSITIVE_INFINITY);
 
 function judge(world: World, { user }: Prompt, draw: unknown) {
   const answer = part(user, "answer");
@@ -42,6 +40,12 @@ function missed(user: string): Map<string, string[]> {
   return criteria;
 }
 
+const readingOf = (user: string): Reading => ({
+  skill: part(user, "skill"),
+  missed: [...missed(user).keys()],
+  room: Number(part(user, "charactersYouMayAdd") || Number.POSITIVE_INFINITY),
+});
+
 function edits(world: World, { user }: Prompt, draw: unknown) {
   const failures = missed(user);
   const all = [...failures.values()];
@@ -49,18 +53,20 @@ function edits(world: World, { user }: Prompt, draw: unknown) {
     chance(world.seed, draw, convention, "aim") < world.settings.misaimed
       ? all[Math.floor(chance(world.seed, draw, convention, "at") * all.length)]
       : failures.get(convention);
-  return revise(world, { skill: part(user, "skill"), missed: [...failures.keys()], room: roomIn(user) }, draw).map(
-    ({ find, replace, conventions }) => ({
-      find,
-      replace,
-      fixes: [...new Set(conventions.flatMap(claims))],
-      reason: `Answers missed ${conventions.join(", ")}.`,
-    }),
-  );
+  return revise(world, readingOf(user), draw).map(({ find, replace, conventions }) => ({
+    find,
+    replace,
+    fixes: [...new Set(conventions.flatMap(claims))],
+    reason: `Answers missed ${conventions.join(", ")}.`,
+  }));
 }
 
-function newSkill(world: World, { user }: Prompt, draw: unknown): string {
-  return rewritten(world, { skill: part(user, "skill"), missed: [...missed(user).keys()], room: roomIn(user) }, draw);
+function addedAndRemoved(world: World, { user }: Prompt, draw: unknown) {
+  const changes = revise(world, readingOf(user), draw);
+  return {
+    add: changes.flatMap(({ replace }) => replace.split("\n")).filter(Boolean),
+    remove: changes.map(({ find }) => find).filter(Boolean),
+  };
 }
 
 function design(world: World) {
@@ -94,7 +100,9 @@ export function reply(world: World, prompt: Prompt, draw: unknown): string {
   if (!fields) return world.answer(prompt.system, prompt.user, draw);
   if (fields.c1) return JSON.stringify(judge(world, prompt, draw));
   if (fields.edits) return JSON.stringify({ edits: edits(world, prompt, draw) });
-  if (fields.newSkill) return JSON.stringify({ newSkill: newSkill(world, prompt, draw) });
+  if (fields.newSkill) return JSON.stringify({ newSkill: rewritten(world, readingOf(prompt.user), draw) });
+  if (fields.add) return JSON.stringify(addedAndRemoved(world, prompt, draw));
+  if (fields.summary) return JSON.stringify({ summary: "Users ask for documents, each with a few conventions." });
   if (fields.brief) return JSON.stringify(design(world));
   if (fields.messages) return JSON.stringify({ messages: messages(fields.messages.minItems, [world.seed, draw]) });
   throw new Error(`No simulated role writes ${Object.keys(fields).join(", ")}`);
