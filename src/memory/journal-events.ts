@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { INTENTS } from "../reports/intent-record.ts";
 import { EVAL_SOURCES, VERDICTS } from "../reports/run-record.ts";
+import { discoveryEvent } from "./discovery-event.ts";
 import { stamp } from "./journal-stamp.ts";
 
 export { JOURNAL_FORMAT, stampAt } from "./journal-format.ts";
@@ -19,6 +20,15 @@ export const findings = z.object({
   rejected: z.array(z.object({ edit, why: z.string() })),
   /** What the criteria that the kept edits fixed ask for, by id. */
   criteria: z.record(z.string(), z.string()).optional(),
+});
+
+const worth = z.object({
+  text: z.string(),
+  tasks: z.number(),
+  withSkill: z.number(),
+  without: z.number(),
+  low: z.number(),
+  high: z.number(),
 });
 
 const environment = z.object({
@@ -58,6 +68,8 @@ const runEvent = z.object({
   evolvedScore: z.number().nullable(),
   /** The baseline's score on the training tasks that it ran. */
   trainScore: z.number().nullable(),
+  /** Each version against no skill, where both were run. */
+  worth: z.array(worth).optional(),
   /** What the run paid. */
   cost: z.number().nullable(),
   calls: z.number(),
@@ -74,7 +86,7 @@ const runEvent = z.object({
 /** Two versions were tested with no search. It proposes nothing, but it wears the holdout. */
 const comparisonEvent = runEvent
   .pick({ format: true, at: true, skill: true, path: true, verdict: true, source: true })
-  .extend(runEvent.pick({ baseline: true, evolved: true, seed: true, evalModel: true, tasks: true }).shape)
+  .extend(runEvent.pick({ baseline: true, evolved: true, seed: true, evalModel: true, tasks: true, worth: true }).shape)
   .extend({ type: z.literal("comparison"), withNoSkill: z.boolean() });
 
 /** A run's change was found in the live skill, in whole or part. */
@@ -135,6 +147,7 @@ export const journalEvent = z.discriminatedUnion("type", [
   failureEvent,
   unfinishedEvent,
   importEvent,
+  discoveryEvent,
 ]);
 
 export type RunEvent = z.infer<typeof runEvent>;

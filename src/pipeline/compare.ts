@@ -6,8 +6,10 @@ import { stampAt } from "../memory/journal-format.ts";
 import { writeRunFolder } from "../reports/run-folder.ts";
 import type { Holdout, RunRecord } from "../reports/run-record.ts";
 import { compareArms } from "../scoring/comparison.ts";
+import { type Worth, worthOf } from "../scoring/worth.ts";
 import { type ComparisonPlan, tasksCompared } from "./compare-plan.ts";
 import { withConnection } from "./evolve.ts";
+import { isNamedGoal } from "./goals/names.ts";
 import { runHoldout } from "./holdout.ts";
 import { outcomeOf } from "./intents/outcome.ts";
 import { refuseIfNothingScored } from "./pacer.ts";
@@ -20,6 +22,12 @@ import { type RunContext, track } from "./tracker.ts";
 function withLossesUncorrected(holdout: Holdout): Holdout {
   const plain = compareArms(holdout.arms.baseline, holdout.arms.candidate);
   return plain.verdict === "regressed" ? { ...holdout, ...plain, earlierCandidates: 0, skillsCompared: 1 } : holdout;
+}
+
+function worthIn({ sides: { a, b }, settings }: ComparisonPlan, { arms }: Holdout): Worth[] {
+  if (b.model || isNamedGoal(settings.goal)) return [];
+  if (a.text === null) return worthOf(b.text, arms.candidate, arms.baseline);
+  return b.text === null ? worthOf(a.text, arms.baseline, arms.candidate) : [];
 }
 
 /** The holdout test by itself, with no search. `versus` is the connection on which another model answers for `b`. */
@@ -44,7 +52,7 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
   tracker.emit({ type: "stage", stage: "holdout", detail: `comparing on ${design.tasks} tasks` });
   const tested = await runHoldout({
     baseline: { skillText: sides.a.text },
-    candidate: { skillText: sides.b.text, runner },
+    candidate: { skillText: sides.b.text, files: sides.b.files, runner },
     tasks,
     design,
     evaluate,
@@ -63,6 +71,7 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
     path: skill.path,
     verdict: holdout.verdict,
     withNoSkill: [sides.a.text, sides.b.text].includes(null),
+    worth: worthIn(plan, holdout),
     source: settings.evalSource,
     tasks: { train: [], val: [], holdout: dataset.splits.holdout.filter((task) => judged.has(task)).map(fingerprint) },
   });
@@ -71,7 +80,7 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
     ...recordBasics(plan, prepared, tracker, startedAt),
     skill: { ...skill, text: sides.a.text ?? "" },
     evolvedText: sides.b.text ?? "",
-    evolvedFiles: {},
+    evolvedFiles: sides.b.files ?? {},
     compared: { a: named(sides.a.label, namesOf(plan).eval), b: named(sides.b.label, trial.evalModel) },
     ...outcomeOf(plan, { verdict: holdout.verdict, holdout }, null, []),
     holdout,

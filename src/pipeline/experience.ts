@@ -10,6 +10,7 @@ import type { Environment, Findings, JournalEvent, RunEvent } from "../memory/jo
 import { stampAt } from "../memory/journal-format.ts";
 import { candidateDigest, proposedFiles } from "../memory/proposed-files.ts";
 import type { RunRecord } from "../reports/run-record.ts";
+import { worthOf } from "../scoring/worth.ts";
 import { isNamedGoal } from "./goals/names.ts";
 import { namesOf, type Plan } from "./plan.ts";
 import { criteriaIn } from "./run-memory.ts";
@@ -44,6 +45,12 @@ function whyNoGain({ verdict, search, faults, holdout, intent }: RunRecord): str
   }[verdict];
 }
 
+function worthIn({ holdout, goal, skill, evolvedText }: RunRecord): RunEvent["worth"] {
+  if (!holdout || isNamedGoal(goal)) return undefined;
+  const { baseline, candidate, noSkill } = holdout.arms;
+  return [...worthOf(skill.text, baseline, noSkill), ...worthOf(evolvedText, candidate, noSkill)];
+}
+
 export function runEvent(plan: Plan, record: RunRecord, key: string, folder: string, splits: Splits): RunEvent {
   const ran = new Set(record.searchRollouts.map(({ attempt }) => attempt.task));
   const judged = new Set(record.holdout?.arms.candidate.map(({ task }) => task));
@@ -75,6 +82,7 @@ export function runEvent(plan: Plan, record: RunRecord, key: string, folder: str
     baselineScore: record.holdout?.baselineScore ?? null,
     evolvedScore: record.holdout?.candidateScore ?? null,
     trainScore: record.search.trainScore,
+    worth: worthIn(record),
     cost: record.usage.paid.cost,
     calls: record.usage.paid.calls,
     goal: isNamedGoal(record.goal) || !record.dataset.private ? record.goal : undefined,

@@ -13,7 +13,7 @@ import type { PlanSummary } from "../reports/plan-summary.ts";
 import { baselineFaults, refuseCredentials } from "../skills/constraints.ts";
 import { findSkill } from "../skills/find.ts";
 import { loadPromptFile } from "../skills/load.ts";
-import type { Fault, Skill } from "../skills/skill.ts";
+import type { Fault, Skill, SkillFiles } from "../skills/skill.ts";
 import { type Estimate, estimateRun, shapeOf } from "./estimate.ts";
 import type { Goal, Outlook } from "./goals/goal.ts";
 import { goalOf } from "./goals/registry.ts";
@@ -31,6 +31,8 @@ export interface Side {
   home: Skill;
   /** Null for no skill. */
   text: string | null;
+  /** Files that it has besides those, as a draft may. */
+  files?: SkillFiles;
   /** Answers for this side in place of the eval model. */
   model?: string;
 }

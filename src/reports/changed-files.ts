@@ -1,6 +1,7 @@
+import { dirname } from "node:path";
 import { runsScripts } from "../scoring/agents/presets.ts";
 import { isScript } from "../skills/editable.ts";
-import { fileChanges, hunksOf } from "../skills/patch.ts";
+import { creationPatch, fileChanges, hunksOf, makePatch, type Patch } from "../skills/patch.ts";
 import type { Edit, SkillFiles } from "../skills/skill.ts";
 import { bullets, fenced, plain, section } from "./markdown.ts";
 import type { RunRecord } from "./run-record.ts";
@@ -44,7 +45,16 @@ export function changedCode({ skill, evolvedFiles, scriptRepair, runner, holdout
   ]);
 }
 
-export function howToAdopt({ skill, evolvedFiles }: RunRecord): string {
+export const patchFor = ({ draft, skill, evolvedText, evolvedFiles }: RunRecord): Patch =>
+  draft === "skill"
+    ? creationPatch(dirname(skill.path), { "SKILL.md": evolvedText, ...evolvedFiles })
+    : makePatch(skill, evolvedText, evolvedFiles);
+
+export function howToAdopt(record: RunRecord): string {
+  const { skill, evolvedFiles } = record;
+  if (record.draft === "skill") {
+    return `No skill has been created. To adopt the draft, \`git apply\` diff.patch in ${plain(patchFor(record).applyIn)}, which creates ${plain(dirname(skill.path))}. It was written from your conversations, so read it before you share it.`;
+  }
   const paths = fileChanges(skill, evolvedFiles).map(({ path }) => plain(path));
   const copy = paths.length > 0 ? ` and the contents of files/evolved/ (${paths.join(", ")}) into its folder` : "";
   return `Your skill has not been touched. To adopt the change, copy evolved.md over it${copy}, or \`git apply\` diff.patch at the root of its repository (in its folder, if it has none).`;

@@ -4,7 +4,8 @@ import { redact, redactDeep } from "../core/secrets.ts";
 import { makePrivateFolder, saveFile, saveJson } from "../core/storage.ts";
 import { folderName, type Workspace } from "../core/workspace.ts";
 import { type Attempt, isScored, type Rollout, versionKey } from "../scoring/evaluate.ts";
-import { fileChanges, makePatch, modeOfNew } from "../skills/patch.ts";
+import { fileChanges, modeOfNew } from "../skills/patch.ts";
+import { patchFor } from "./changed-files.ts";
 import { timestamp } from "./format.ts";
 import { metricsOf } from "./metrics.ts";
 import { isFailed, type RunRecord } from "./run-record.ts";
@@ -80,7 +81,7 @@ export async function writeRunFolder(workspace: Workspace, record: RunRecord): P
   const parent = join(workspace.output, folderName(record.skill.name));
   const folder = await claimFolder(parent, timestamp(record.startedAt), isPrivate ? 0o700 : 0o777);
   if (isPrivate) await makePrivateFolder(folder);
-  const { patch, applyIn } = makePatch(record.skill, record.evolvedText, record.evolvedFiles);
+  const { patch, applyIn } = patchFor(record);
   const evolvedName = isFailed(record.verdict) ? "evolved_FAILED" : "evolved";
   const files = {
     folder,

@@ -66,6 +66,8 @@ export interface RunRecord {
   scriptRepair?: ScriptRepair;
   /** Set when the two versions were given, so that nothing is proposed: what each is called. */
   compared?: { a: string; b: string };
+  /** Set when the new text was drafted from requests, with no search: a skill of its own, or a section of this one. */
+  draft?: "skill" | "section";
   verdict: Verdict;
   intent: IntentRecord;
   startedAt: Date;

@@ -134,7 +134,7 @@ function facts(record: RunRecord): string {
   return bullets([
     `Models: ${plain(models.eval)} answered, ${compared ? "" : `${plain(models.optimizer)} proposed, `}and ${dataset.judged ? plain(models.judge) : "code checks"} graded.`,
     `Tasks: ${dataset.source}; ${dataset.sizes.train} train, ${dataset.sizes.val} validation, ${dataset.sizes.holdout} holdout. Runner: ${plain(record.runner)}.`,
-    compared
+    compared || record.draft
       ? `Seed: ${record.seed}.`
       : `Search: ${record.optimizer}, seed ${record.seed}, ${counted(search.rounds, "round")}. It ended because ${search.stopped}.`,
     ...(record.goal ? [`Goal: ${plain(record.goal)}`] : []),

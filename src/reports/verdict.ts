@@ -38,10 +38,21 @@ function comparisonInWords({ a, b }: NonNullable<RunRecord["compared"]>, holdout
   return `Unproven: the tasks cannot tell ${second} from A (${a}). ${measured} ${whyUnproven(holdout, "")}`.trim();
 }
 
+function draftInWords({ draft, verdict, holdout }: RunRecord): string {
+  const [subject, other] =
+    draft === "skill" ? ["the drafted skill", "having none"] : ["the skill with its new section", "the skill as it is"];
+  if (!holdout) return `Invalid: ${subject} breaks a constraint, or failed your gate. Do not merge it.`;
+  const measured = measurement(holdout, " that the drafter never saw");
+  if (verdict === "improved") return `Improved: ${subject} is better than ${other}. ${measured}`;
+  if (verdict === "regressed") return `Regressed: ${subject} is worse than ${other}. Do not merge it. ${measured}`;
+  return `Unproven: the tasks cannot tell ${subject} from ${other}. ${measured} ${whyUnproven(holdout, "")}`;
+}
+
 /** The verdict and its grounds, in a few plain sentences. */
 export function verdictInWords(record: RunRecord): string {
   const { verdict, holdout, search, faults, rejected, compared } = record;
   if (record.account) return record.account.summary;
+  if (record.draft) return draftInWords(record);
   if (compared && holdout) return comparisonInWords(compared, holdout);
   if (verdict === "unproven" && !holdout) return ONLY_THE_GATE_TELLS;
   const decided = record.scriptRepair && !holdout ? undefined : intentVerdict(record);

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { createPatch, OMIT_HEADERS } from "diff";
 import { findCredentials } from "../core/secrets.ts";
 import { ownFiles } from "./files.ts";
-import { ancestors, gitRoot, withSlashes } from "./paths.ts";
+import { ancestors, gitRoot, isInside, isSkillFileName, withSlashes } from "./paths.ts";
 import type { Skill, SkillFiles } from "./skill.ts";
 
 export interface Patch {
@@ -43,12 +43,29 @@ export function creationPatch(folder: string, files: SkillFiles): Patch {
   return patchOf(join(real, relative(nearest, folder)), real, changes);
 }
 
-/** A patch that deletes a skill, and that `git apply -R` undoes. Links, binary, hidden and secret files stay. */
+/** Links, binary, hidden and secret files stay where they are. */
+async function removable(skill: Skill): Promise<SkillFiles> {
+  const others = Object.entries(await ownFiles(skill)).filter(([, text]) => findCredentials(text).length === 0);
+  return Object.fromEntries([[basename(skill.path), skill.text], ...others]);
+}
+
+/** A patch that deletes a skill, and that `git apply -R` undoes. */
 export async function removalPatch(skill: Skill): Promise<Patch> {
   const folder = dirname(skill.path);
-  const others = Object.entries(await ownFiles(skill)).filter(([, text]) => findCredentials(text).length === 0);
-  const changes = [[basename(skill.path), skill.text] as const, ...others].map(([path, before]) => ({ path, before }));
+  const changes = Object.entries(await removable(skill)).map(([path, before]) => ({ path, before }));
   return patchOf(folder, dirname(folder), changes);
+}
+
+/** A patch that gives `kept` a new text and the files that only `removed` has, and deletes that one. */
+export async function mergerPatch(kept: Skill, text: string, removed: Skill): Promise<Patch> {
+  const [to, from] = [dirname(kept.path), dirname(removed.path)];
+  const common = ancestors(to).find((folder) => isInside(folder, from)) ?? to;
+  const under = (folder: string, path: string): string => relative(common, join(folder, path));
+  const changes = Object.entries(await removable(removed)).flatMap(([path, before]) => [
+    { path: under(from, path), before },
+    ...(isSkillFileName(path) || existsSync(join(to, path)) ? [] : [{ path: under(to, path), after: before }]),
+  ]);
+  return patchOf(common, common, [{ path: relative(common, kept.path), before: kept.text, after: text }, ...changes]);
 }
 
 /** The changed lines of one file, with three lines around them. */
