@@ -30,7 +30,7 @@ function* otherLines(bytes: Buffer): Generator<string> {
 
 /** The journal may be shared, so it does not name the user's home folder. */
 const withPath = (event: JournalEvent, convert: (path: string) => string): JournalEvent =>
-  "path" in event ? { ...event, path: convert(event.path) } : event;
+  "path" in event && event.path ? { ...event, path: convert(event.path) } : event;
 
 /** Every event but the everyday ones, oldest first. A line torn by a crash is passed over and costs nothing else. */
 export async function readJournal(workspace: Workspace): Promise<JournalEvent[]> {
