@@ -1,10 +1,17 @@
 import { z } from "zod";
+import type { Task } from "../core/task.ts";
 import type { Model } from "../models/chat.ts";
 import { ask } from "../models/program.ts";
 import { descriptionIn } from "../skills/description.ts";
 import { type Library, listingOf } from "../skills/library.ts";
 import { requestInContext } from "./request.ts";
 import { type Runner, TEMPERATURE } from "./runner.ts";
+
+/** The ids of the two criteria that grade a pick. */
+export const OWN_REQUEST = "own-request";
+export const NEAR_MISS = "near-miss";
+
+export const isOwnRequest = ({ criteria }: Task): boolean => criteria?.[0]?.id === OWN_REQUEST;
 
 const NO_SKILL = "(none)";
 const INSTRUCTIONS = `You are an assistant with a list of skills. Do not answer the request. Name the one skill that you would load for it, or "${NO_SKILL}" if none of them fits.`;

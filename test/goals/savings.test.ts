@@ -119,21 +119,21 @@ test("a cut that makes answers longer than it saves is dropped", async () => {
 });
 
 test("reduce_timeout keeps the edit that saves calls, and neither an idle one nor one that saves by failing", async () => {
-  const [thrice, recap] = ["Search thrice.", "Add a recap."];
-  const edits = [cut(thrice, "Search once."), cut("", "Be mindful."), cut(`${recap} ${RULE}`, "Stop early.")];
+  const [first, recap] = ["Search first.", "Add a recap."];
+  const edits = [cut(first, "Search only if asked."), cut("", "Be mindful."), cut(`${recap} ${RULE}`, "Stop early.")];
   const handler: Handler = ({ model, system, messages }) => {
     if (model === "proposer") return { json: { edits } };
     const calls = messages.filter(({ role }) => role === "tool").length;
-    if (calls < (system.includes(thrice) ? 3 : 1)) return { toolCalls: [{ name: "search", arguments: {} }] };
+    if (calls < (system.includes(first) ? 1 : 0)) return { toolCalls: [{ name: "search", arguments: {} }] };
     return system.includes(RULE) ? `${"A recap. ".repeat(40)}DONE` : "No.";
   };
   const tools = [{ name: "search", calls: [{ result: "Found." }] }];
-  const given = { [SKILL_PATH]: `${HEAD}${thrice}\n${recap} ${RULE}\n`, "tasks.jsonl": tasks(92, { tools }) };
+  const given = { [SKILL_PATH]: `${HEAD}${first}\n${recap} ${RULE}\n`, "tasks.jsonl": tasks(92, { tools }) };
   const { json } = await (await project(handler, given)).evolve("--goal", "Reduce-Timeout", "--iterations", "1");
   expect([json.verdict, json.goal]).toEqual(["improved", "reduce_timeout"]);
-  expect(json.goal_figures.tool_calls_per_task).toEqual({ baseline: 3, evolved: 1 });
-  expect(json.summary).toContain("Tool calls a task went from 3 to 1");
-  expect(filesIn(json.folder)["evolved.md"]).toBe(`${HEAD}Search once.\n${recap} ${RULE}\n`);
+  expect(json.goal_figures.tool_calls_per_task).toEqual({ baseline: 1, evolved: 0 });
+  expect(json.summary).toContain("Tool calls a task went from 1 to 0");
+  expect(filesIn(json.folder)["evolved.md"]).toBe(`${HEAD}Search only if asked.\n${recap} ${RULE}\n`);
 });
 
 test("a tight cap still ends in a verdict", async () => {

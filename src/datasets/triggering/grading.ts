@@ -1,17 +1,13 @@
 import { UsageError } from "../../core/errors.ts";
 import { excerpt } from "../../core/excerpt.ts";
 import type { Criterion, Task } from "../../core/task.ts";
+import { isOwnRequest, NEAR_MISS, OWN_REQUEST } from "../../scoring/pick-runner.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { type Dataset, LABEL_PREFIX } from "../dataset.ts";
 import { mapSplits } from "../splits.ts";
 
-export const OWN_REQUEST = "own-request";
-export const NEAR_MISS = "near-miss";
-
 const YES = /^(?:true|yes|y|1|是)$/i;
 const NO = /^(?:false|no|n|0|否)$/i;
-
-export const isOwnRequest = ({ criteria }: Task): boolean => criteria?.[0]?.id === OWN_REQUEST;
 
 /** The task reader turns a column of short answers into criteria. */
 const labelOf = ({ expected_behavior, criteria: [first] = [] }: Task): string =>

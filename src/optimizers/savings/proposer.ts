@@ -28,7 +28,7 @@ const INSTRUCTIONS: Record<CostName, string> = {
   tokens: `You make a skill cheaper: the instructions that an AI assistant reads for every request. It should take at least a third fewer tokens, and its answers must stay as good.
 moves: sections that few requests need, such as background, history, rare cases and long examples. Each goes whole to a file that is read on demand. Do not move what most requests need.
 - heading: the section's heading, from movableSections.
-- pointer: a short instruction in the skill's language that says when to read the file, such as "For refunds, first read".
+- pointer: one short sentence in the skill's language, which takes the section's place. It tells the assistant which requests need the section, and to read the file for those. The file's path is added after it.
 edits: in the text that stays, say wordy passages briefly, and remove what is said twice. ${EDIT_FIELDS}`,
   time: `You make a skill faster: the instructions that an AI assistant follows. Its slowest answers are shown. Propose up to four small edits so that it makes fewer tool calls and writes less, and its answers stay as good. Look for repeated or needless calls, retries that cannot work, and text that nobody asked for. Prefer correcting the line that causes the waste to adding another. ${EDIT_FIELDS}`,
 };

@@ -1,8 +1,8 @@
 import type { Task } from "../../core/task.ts";
-import { NEAR_MISS, OWN_REQUEST } from "../../datasets/triggering/grading.ts";
 import type { RejectedEdit } from "../../reports/run-record.ts";
 import { compareArms, meanScore } from "../../scoring/comparison.ts";
 import { isScored, type Scored } from "../../scoring/evaluate.ts";
+import { NEAR_MISS, OWN_REQUEST } from "../../scoring/pick-runner.ts";
 import { tally } from "../../scoring/tally.ts";
 import { withDescription } from "../../skills/description.ts";
 import { type Library, shownDescription } from "../../skills/library.ts";

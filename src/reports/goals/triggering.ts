@@ -1,4 +1,4 @@
-import { isOwnRequest } from "../../datasets/triggering/grading.ts";
+import { isOwnRequest } from "../../scoring/pick-runner.ts";
 import { mean } from "../../scoring/statistics.ts";
 import { descriptionIn } from "../../skills/description.ts";
 import { type Library, shownDescription } from "../../skills/library.ts";
