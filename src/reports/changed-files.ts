@@ -18,30 +18,38 @@ export interface ScriptRepair {
 export const ONLY_THE_GATE_TELLS =
   "Unproven: only scripts changed. Your check failed before the change and passes with it; no task ran the scripts, so no score can tell more. Read the code before you merge it.";
 
-function repairEvidence({ command, output, edits }: ScriptRepair): string[] {
+function repairEvidence({ command, output }: ScriptRepair): string[] {
   return [
-    bullets(edits.filter(({ reason }) => reason.trim()).map(({ reason }) => `Reason: ${plain(reason)}`)),
     "Your check passed on the repaired scripts, and failed without any one of the edits. It shows nothing about inputs that it does not try. Before the repair:",
     fenced(`$ ${command}\n${output}`),
   ];
 }
 
-/** Every changed line of code, in full: no score makes it safe to merge unread. */
-export function changedCode({ skill, evolvedFiles, scriptRepair, runner, holdout }: RunRecord): string[] {
-  const scripts = fileChanges(skill, evolvedFiles).filter(({ path }) => isScript(path));
-  if (scripts.length === 0) return [];
+export const CODE_HEADING = "Changed code: read this first";
+export const CODE_WARNING = "A model wrote this code. Once merged, it runs with your rights.";
+
+/** What is known of the changed code. */
+export function codeEvidence({ scriptRepair, runner, holdout }: RunRecord): string[] {
   const scores =
     runner === "chat" || !runsScripts(runner)
       ? "No task ran this code, so the scores below say nothing about it."
       : "Your agent had this code in its copy of the skill when it answered the holdout's tasks.";
-  return section("## Changed code: read this first", [
-    "A model wrote this code. Once merged, it runs with your rights.",
+  return [...(scriptRepair ? repairEvidence(scriptRepair) : []), holdout ? scores : ""];
+}
+
+/** Every changed line of code, in full: no score makes it safe to merge unread. */
+export function changedCode(record: RunRecord): string[] {
+  const scripts = fileChanges(record.skill, record.evolvedFiles).filter(({ path }) => isScript(path));
+  if (scripts.length === 0) return [];
+  const reasons = record.scriptRepair?.edits.filter(({ reason }) => reason.trim()) ?? [];
+  return section(`## ${CODE_HEADING}`, [
+    CODE_WARNING,
     ...scripts.flatMap((change) => [
       `### ${plain(change.path)}${change.before === undefined ? " (new)" : ""}`,
       fenced(hunksOf(change), "diff"),
     ]),
-    ...(scriptRepair ? repairEvidence(scriptRepair) : []),
-    holdout ? scores : "",
+    bullets(reasons.map(({ reason }) => `Reason: ${plain(reason)}`)),
+    ...codeEvidence(record),
   ]);
 }
 

@@ -5,6 +5,8 @@ export const signed = (value: number): string => `${value < 0 ? "-" : "+"}${Math
 
 export const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
 
+export const share = ({ met, of }: { met: number; of: number }): string => `${met} of ${of}`;
+
 export const dollars = (cost: number | null): string =>
   cost === null ? "an unknown amount" : `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
 

@@ -1,10 +1,10 @@
-import { criteriaOf, isFromConversation } from "../core/task.ts";
+import { criteriaOf, isFromConversation, type Task } from "../core/task.ts";
 import { type Comparison, compareArms, meanScore, type TaskPair } from "../scoring/comparison.ts";
-import { isScored, type Rollout } from "../scoring/evaluate.ts";
+import { isScored, type Rollout, type Scored } from "../scoring/evaluate.ts";
 import { describeCriterion } from "../scoring/grade.ts";
 import type { Tally } from "../scoring/tally.ts";
 import { tally } from "../scoring/tally.ts";
-import type { Holdout, RunRecord } from "./run-record.ts";
+import type { Evidence, Holdout, RunRecord } from "./run-record.ts";
 
 const isReal = ({ task }: Rollout): boolean => isFromConversation(task);
 
@@ -30,8 +30,26 @@ export function worseTasks({ pairs }: Holdout): TaskPair[] {
   return pairs.filter((pair) => change(pair) < -1e-9).sort((a, b) => change(a) - change(b));
 }
 
+/** Of a task's repeats, the two answers that best show its gain (1) or its loss (-1). */
+export function tellingAnswers({ arms }: Holdout, task: Task, direction: 1 | -1): Evidence["example"] {
+  const pick = (arm: Rollout[], order: number): Scored | undefined =>
+    arm
+      .filter(isScored)
+      .filter((rollout) => rollout.task === task)
+      .sort((a, b) => order * (a.score - b.score))[0];
+  const [before, after] = [pick(arms.baseline, direction), pick(arms.candidate, -direction)];
+  return before && after && { before, after };
+}
+
+export interface SharedCriterion {
+  id: string;
+  statement: string;
+  baseline: Tally;
+  candidate: Tally;
+}
+
 /** How often each arm met each criterion that several tasks share. */
-export function sharedCriteria({ pairs, arms }: Holdout): { statement: string; baseline: Tally; candidate: Tally }[] {
+export function sharedCriteria({ pairs, arms }: Holdout): SharedCriterion[] {
   const tasks = pairs.map(({ task }) => task);
   const all = tasks.flatMap(criteriaOf);
   const count = (arm: Rollout[], id: string): Tally =>
@@ -43,7 +61,7 @@ export function sharedCriteria({ pairs, arms }: Holdout): { statement: string; b
     const uses = all.filter((criterion) => criterion.id === id).map(describeCriterion);
     const statement = new Set(uses).size === 1 ? (uses[0] ?? id) : id;
     return uses.length > 1
-      ? [{ statement, baseline: count(arms.baseline, id), candidate: count(arms.candidate, id) }]
+      ? [{ id, statement, baseline: count(arms.baseline, id), candidate: count(arms.candidate, id) }]
       : [];
   });
 }

@@ -1,8 +1,13 @@
+import { excerpt } from "../core/excerpt.ts";
 import { inert } from "../core/inert.ts";
+import { redact } from "../core/secrets.ts";
+
+/** Anyone's text, fit for a report. Redaction comes before cutting and escaping: half a secret is not recognised, and a placeholder's brackets could make a link. */
+export const shown = (text: string, most = Number.POSITIVE_INFINITY): string => excerpt(redact(inert(text)), most);
 
 /** Anyone's text as one line of Markdown that stays text: no link, image, tag or table cell can come of it. */
 export function plain(text: string): string {
-  return inert(text)
+  return shown(text)
     .replace(/\s+/g, " ")
     .trim()
     .replace(/[\\`*[\]<>|~&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+=-]|:(?=\/\/)|(?<=www)\./giu, "\\$&");
@@ -10,7 +15,7 @@ export function plain(text: string): string {
 
 /** Anyone's text in a fence that it cannot close. */
 export function fenced(text: string, language = "text"): string {
-  const content = inert(text).trimEnd();
+  const content = shown(text).trimEnd();
   const fence = "`".repeat((content.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
   return `${fence}${language}\n${content}\n${fence}`;
 }
