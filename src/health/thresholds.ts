@@ -10,6 +10,8 @@ export const THRESHOLDS = {
   repeated_correction: 2,
   /** Times that one error was seen. */
   repeated_error: 3,
+  /** Conversations that held one kind of request, which no skill serves. */
+  repeated_request: 3,
   /** Days running. */
   silent: 3,
   /** Failed calls in a row to one address. */

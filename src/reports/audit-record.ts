@@ -72,6 +72,8 @@ export interface EvolutionReport {
 export interface ProposalReport {
   name: string;
   path: string;
+  /** Absent for a change to a skill. */
+  action?: "draft" | "merge" | "retire";
   state: "waiting" | "stale";
   verdict: Verdict;
   proposed_at: string;

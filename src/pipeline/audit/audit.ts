@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf, UsageError } from "../../core/errors.ts";
 import { redact } from "../../core/secrets.ts";
 import { checkWritable, makePrivateFolder } from "../../core/storage.ts";
 import { type Workspace, workspaceAt } from "../../core/workspace.ts";
@@ -50,6 +50,12 @@ async function publish(
 
 async function examine(options: AuditOptions, workspace: Workspace): Promise<Findings> {
   const survey = await surveyLibrary(options, workspace, Date.now());
+  const { skills, roots } = survey.signals.sources;
+  if (skills.length === 0) {
+    throw new UsageError(`No skills were found. Looked in:${roots.map((root) => `\n  ${root}`).join("")}`, {
+      hint: "Pass the folder that holds them to --skills-dir.",
+    });
+  }
   return { survey, triage: triageOf(survey, options) };
 }
 
@@ -63,7 +69,7 @@ async function assessOnly(
   return { assess_only: why, resumed: false, cycles, evolved, cost_usd: 0, agent_rules: [] };
 }
 
-/** It comes last, since it empties the queue, and an audit that resumes has to find the same trouble. Returns the rules proposed. */
+/** It comes last, since it empties the queue, and an audit that resumes has to find the same trouble. */
 const mergePending = ({ signals }: Survey, { shard }: AuditOptions): Promise<string[]> =>
   mergeSignals(signals, (name) => isInShard({ name }, shard));
 

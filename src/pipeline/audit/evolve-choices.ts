@@ -25,7 +25,7 @@ export interface Work {
 }
 
 /** One cycle's choices, and the number of chances at a win that each of its runs is corrected for. */
-export interface Cycle {
+interface Cycle {
   number: number;
   choices: Choice[];
   comparisons: number;

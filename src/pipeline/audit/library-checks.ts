@@ -31,6 +31,13 @@ const savedChecks = z.object({
 /** Findings in words, by the skill's path. */
 type BySkill = Map<string, string[]>;
 
+/** Two skills that one host loads, and the share of their own wording that they have in common. */
+export interface Twins {
+  one: Skill;
+  other: Skill;
+  share: number;
+}
+
 const bodyOf = ({ text, bodyStart }: Skill): string => text.slice(bodyStart);
 
 function checkText(skill: Skill): z.infer<typeof textChecks> {
@@ -46,10 +53,13 @@ function checkText(skill: Skill): z.infer<typeof textChecks> {
 }
 
 /** A skill installed for two hosts is no duplicate: neither host sees both. */
-function twinsAmong(skills: Skill[], pairs: Overlap[]): BySkill {
-  const sides = pairs.flatMap(({ first, second, share }) => {
+function twinsAmong(skills: Skill[], pairs: Overlap[]): { twins: BySkill; overlaps: Twins[] } {
+  const together = pairs.flatMap(({ first, second, share }) => {
     const [one, other] = [skills[first], skills[second]];
     if (!one || !other || (one.host !== other.host && one.host !== "other" && other.host !== "other")) return [];
+    return { one, other, share };
+  });
+  const sides = together.flatMap(({ one, other, share }) => {
     const side = ({ name, path }: Skill, twin: Skill): { path: string; twin: string } => ({
       path,
       twin: `${twin.name === name ? twin.path : twin.name} (${percent(share)})`,
@@ -57,9 +67,10 @@ function twinsAmong(skills: Skill[], pairs: Overlap[]): BySkill {
     return [side(one, other), side(other, one)];
   });
   const bySkill = [...groupsOf(sides, ({ path }) => path)];
-  return new Map(
+  const twins = new Map(
     bySkill.map(([path, own]) => [path, [`it shares its wording with ${someOf(own.map(({ twin }) => twin))}`]]),
   );
+  return { twins, overlaps: together };
 }
 
 async function save(path: string, checks: z.infer<typeof savedChecks>): Promise<void> {
@@ -76,7 +87,7 @@ export async function checkLibrary(
   skills: Skill[],
   leastOverlap: number,
   cacheFolder: string,
-): Promise<{ faults: BySkill; twins: BySkill }> {
+): Promise<{ faults: BySkill; twins: BySkill; overlaps: Twins[] }> {
   const path = join(cacheFolder, "skill-checks.json");
   const saved = savedChecks.safeParse(readCached(path)).data;
   const texts: z.infer<typeof savedChecks>["texts"] = {};
@@ -92,12 +103,12 @@ export async function checkLibrary(
   }
 
   const key = digest(keys, leastOverlap);
-  if (saved?.key === key) return { faults, twins: twinsAmong(skills, saved.overlaps) };
+  if (saved?.key === key) return { faults, ...twinsAmong(skills, saved.overlaps) };
   const pairs = overlaps(
     // The title is left out: it is the first thing that a copy is given anew.
     skills.map((skill) => `${skill.description}\n${bodyOf(skill).replace(/^\s*# .*/, "")}`),
     leastOverlap,
   );
   await save(path, { key, texts, overlaps: pairs });
-  return { faults, twins: twinsAmong(skills, pairs) };
+  return { faults, ...twinsAmong(skills, pairs) };
 }

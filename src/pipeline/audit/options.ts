@@ -19,6 +19,8 @@ export interface AuditOptions extends SharedOptions {
   strategy?: StrategyName;
   /** The most times to choose and evolve, all under the one cap. */
   cycles?: number;
+  /** The most new skills to draft. */
+  maxDrafts?: number;
   shard?: Shard;
   thresholds?: Partial<Thresholds>;
   /** Gets the summary on its standard input. */

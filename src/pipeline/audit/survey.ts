@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { UsageError } from "../../core/errors.ts";
 import { groupsOf } from "../../core/groups.ts";
 import { digest } from "../../core/hash.ts";
 import { DAY } from "../../core/time.ts";
@@ -14,12 +13,12 @@ import type { JournalEvent, RunEvent } from "../../memory/journal-events.ts";
 import { isBaselineOf, isCandidateOf, ownRuns, type Proposals, proposalsFor } from "../../memory/proposals.ts";
 import type { AuditRecord, SkillReport } from "../../reports/audit-record.ts";
 import { type Scan, scanSessions } from "../../sessions/scan.ts";
-import { listSkills, type SkillListing } from "../../skills/find.ts";
+import { listSkills } from "../../skills/find.ts";
 import { hostAt } from "../../skills/hosts.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { gatherSignals, type Signals } from "../everyday/signals.ts";
 import { rememberedOf } from "../intents/signals.ts";
-import { checkLibrary } from "./library-checks.ts";
+import { checkLibrary, type Twins } from "./library-checks.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, type Shard } from "./options.ts";
 
 /** One skill, with all that the audit learned of it for free. */
@@ -39,6 +38,9 @@ export interface Survey {
   journal: JournalEvent[];
   /** What records, hooks and `.learnings/` added, which a real audit merges. */
   signals: Signals;
+  /** Every readable skill, whatever the shard. */
+  library: Skill[];
+  overlaps: Twins[];
   cases: Case[];
   unreadable: SkillReport[];
   sense: AuditRecord["sense"];
@@ -86,20 +88,12 @@ function senseOf({ conversations, skipped }: Scan, uses: Use[], from: number): A
   };
 }
 
-function refuseEmpty({ skills, unreadable, roots }: SkillListing): void {
-  if (skills.length + unreadable.length > 0) return;
-  throw new UsageError(`No skills were found. Looked in:${roots.map((root) => `\n  ${root}`).join("")}`, {
-    hint: "Pass the folder that holds them to --skills-dir.",
-  });
-}
-
 /** Sense and assess: it calls no model, and writes only to the cache. */
 export async function survey(options: AuditOptions, workspace: Workspace, now: number): Promise<Survey> {
   const { since = AUDIT_DEFAULTS.days * DAY, shard, sessions, signal } = options;
   const thresholds = { ...THRESHOLDS, ...options.thresholds };
   const period = { now, from: now - since };
   const listing = await listSkills(options);
-  refuseEmpty(listing);
   const journal = await readJournal(workspace);
   const scan = await scanSessions({ paths: sessions, cacheFolder: workspace.cache, signal });
 
@@ -111,7 +105,7 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
   const { roots } = listing;
   const signals = await gatherSignals({ workspace, skills, roots, conversations, scanned, thresholds, period });
   const startFor = recordsStart(conversations);
-  const { faults, twins } = await checkLibrary(listing.skills, thresholds.overlap, workspace.cache);
+  const { faults, twins, overlaps } = await checkLibrary(listing.skills, thresholds.overlap, workspace.cache);
   const named = groupsOf(listing.skills, ({ name }) => name.toLowerCase());
   const basics = (
     { path, host, text }: Named & { text: string },
@@ -148,6 +142,8 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
     thresholds,
     journal,
     signals,
+    library: listing.skills,
+    overlaps,
     cases,
     unreadable,
     sense: senseOf(scan, recent, period.from),

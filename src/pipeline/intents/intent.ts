@@ -22,7 +22,9 @@ export interface Intent extends Reason {
   /** Equal for commands that repeat one another. */
   key: string;
   /** Settings that the user left open. */
-  sets: Pick<EvolveOptions, "optimizer" | "datasetPath" | "goal">;
+  sets: Pick<EvolveOptions, "optimizer" | "goal">;
+  /** The folder, among the skill's datasets, of tasks that are written for this intent. */
+  newTasks?: string;
   /** For an exploration: the skill's TODOs and stale parts. */
   looseEnds?: string[];
   /** For a repair: the only criteria that show its failure. */
@@ -53,24 +55,24 @@ function leastTried({ gainless }: Tries): OptimizerName {
 }
 
 async function intentOf(reason: Reason, signals: Signals, situation: Situation, key: string): Promise<Intent> {
-  const { skill, options, workspace } = situation;
+  const { skill, options } = situation;
   const { evalSource, datasetPath, seed, goal: given } = withDefaults(options);
   // Tasks that the user named or that come from conversations are never swapped for others.
-  const newTasks = (name: string): string | undefined =>
-    evalSource === "synthetic" && !datasetPath ? join(datasetFolder(workspace, skill, evalSource), name) : undefined;
+  const mayWrite = evalSource === "synthetic" && !datasetPath;
 
   if (reason.name === "innovate") {
     // A request is the user's own words, which leave the machine only when conversations may.
     const goal = given ?? (evalSource === "sessiondb" ? requestedIn(signals.findings) || undefined : undefined);
-    return { ...reason, key, sets: { goal, datasetPath: goal && newTasks(`innovate-${digest(goal).slice(0, 6)}`) } };
+    const newTasks = goal && mayWrite ? `innovate-${digest(goal).slice(0, 6)}` : undefined;
+    return { ...reason, key, sets: { goal }, newTasks };
   }
   if (reason.name !== "explore") return { ...reason, key, sets: {} };
   const { gainless } = signals.tries;
   const showedNothing = gainless.length > 0 && gainless.every(foundNoFailure);
-  const tasks = showedNothing ? newTasks(`explore-${seed}`) : undefined;
-  const optimizer = options.optimizer || tasks ? undefined : leastTried(signals.tries);
+  const newTasks = showedNothing && mayWrite ? `explore-${seed}` : undefined;
+  const optimizer = options.optimizer || newTasks ? undefined : leastTried(signals.tries);
   const { looseEnds } = await import("./loose-ends.ts");
-  return { ...reason, key, sets: { optimizer, datasetPath: tasks }, looseEnds: await looseEnds(skill, Date.now()) };
+  return { ...reason, key, sets: { optimizer }, newTasks, looseEnds: await looseEnds(skill, Date.now()) };
 }
 
 /**
@@ -86,7 +88,7 @@ export async function planIntent(
   refuseClash(asked);
   const { seed, goal, iterations, evalSource, datasetPath, agent } = asked;
   const command = [options.optimizer, seed, goal, iterations, evalSource, datasetPath && resolve(datasetPath), agent];
-  const key = digest(skill.path, skill.text, modelIds(asked), command, audits ?? options.intent);
+  const key = digest(skill.name, skill.text, modelIds(asked), command, audits ?? options.intent);
 
   const now = Date.now();
   const findings = audits ? [] : await recordedFindings(skill, { workspace, journal, now }, options.thresholds);
@@ -95,7 +97,8 @@ export async function planIntent(
   const saved: Partial<{ intent: Intent }> = readCached(fileOf(workspace, key));
   const intent = saved.intent ?? (await intentOf(reason, signals, situation, key));
   const outdated = `This command has run before and keeps its intent, so that it is not paid for again. The journal now calls for ${reason.name}: pass --intent ${reason.name}, or a new --seed.`;
-  const set = Object.entries(intent.sets).filter(([, value]) => value !== undefined);
+  const folder = intent.newTasks && join(datasetFolder(workspace, skill, "synthetic"), intent.newTasks);
+  const set = Object.entries({ ...intent.sets, datasetPath: folder }).filter(([, value]) => value !== undefined);
   return {
     intent,
     settings: withDefaults({ ...options, evalSource, ...Object.fromEntries(set) }),

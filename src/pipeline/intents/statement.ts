@@ -16,12 +16,12 @@ const takesBrief = ({ settings: { optimizer }, models }: Plan): boolean =>
   optimizer !== "genome" && !(optimizer === "edits" && models.optimizer === LOCAL_MODEL);
 
 function exploring(plan: Plan): string[] {
-  const { sets, looseEnds = [] } = plan.intent;
+  const { sets, newTasks, looseEnds = [] } = plan.intent;
   const { optimizer } = plan.settings;
-  const kept = sets.datasetPath ? optimizer : `your optimizer, ${optimizer}`;
+  const kept = newTasks ? optimizer : `your optimizer, ${optimizer}`;
   const reader = takesBrief(plan) ? "show the proposer" : "leave to you";
   return [
-    ...when(sets.datasetPath, "use new tasks, since the earlier ones showed no failure"),
+    ...when(newTasks, "use new tasks, since the earlier ones showed no failure"),
     sets.optimizer ? `search with ${optimizer} instead, since you chose no --optimizer` : `search with ${kept}`,
     ...when(takesBrief(plan), "ask the proposer to rethink the skill's steps, where a run usually patches them"),
     looseEnds.length > 0
@@ -36,7 +36,7 @@ function innovating(plan: Plan): string[] {
     "name the capability with --goal; a feature request's words are sent only with --eval-source sessiondb";
   return [
     ...when(takesBrief(plan), `ask the proposer to add ${goal ? `this: ${goal}` : "what the failing tasks need"}`),
-    plan.intent.sets.datasetPath
+    plan.intent.newTasks
       ? "use tasks that are written for the capability"
       : "the tasks have to show that it is missing",
     ...when(!goal, unnamed),

@@ -7,7 +7,7 @@ import type { Skill } from "../../skills/skill.ts";
 import { isNamedGoal } from "../goals/names.ts";
 
 /** After one fruitless exploration. Each further one doubles it. */
-export const COOLDOWN_DAYS = 28;
+const COOLDOWN_DAYS = 28;
 
 /** What has been tried on a skill's present text. */
 export interface Tries {
