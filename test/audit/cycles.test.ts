@@ -1,9 +1,11 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { worldHandler } from "../../bench/sim/roles.ts";
+import { World } from "../../bench/sim/world.ts";
 import { edit, obedient } from "../support/project.ts";
 import type { Handler } from "../support/provider.ts";
-import { writeChat } from "../support/usage.ts";
+import { writeChat, writeFile } from "../support/usage.ts";
 import { byName, daysAgo, library } from "./library.ts";
 
 const SLOW = { timeout: 60_000 };
@@ -79,4 +81,23 @@ test("a strategy sets what an audit takes, and in which order", SLOW, async () =
   expect((await audit("--strategy", "repair-only", "--intent", "explore")).code).toBe(2);
   const page = (await run("--audit-all", "--dry-run")).stdout;
   expect(page).toMatch(/broken\*\*: Intent: repair, because .*repeated_correction.* Scope: .* Validate: .* Stop: /);
+});
+
+test("when synthetic tasks never show the failure, the exploration writes new ones", SLOW, async () => {
+  const world = new World({ conventions: 6, known: 6 });
+  const play = worldHandler(world);
+  const { audit, upset, pathOf, home } = await library([], (request) => {
+    const fields = request.response_format?.json_schema.schema.properties;
+    if (!fields?.c1 || request.user.includes("204")) return play(request);
+    return { json: Object.fromEntries(Object.keys(fields).map((key) => [key, { reason: "Read.", met: true }])) };
+  });
+  writeFile(pathOf("memo"), world.skill("memo"));
+  upset("memo");
+  const { json } = await audit("--cycles", "4", "--tasks", "20");
+  expect(json.evolved).toMatchObject([
+    { why: "the failure could not be reproduced" },
+    { why: "the failure could not be reproduced" },
+    { intent: { name: "explore", approach: expect.arrayContaining([expect.stringContaining("new tasks")]) } },
+  ]);
+  expect(existsSync(join(home, "datasets/skills/memo/explore-2/train.jsonl"))).toBe(true);
 });
