@@ -1,8 +1,6 @@
 import { seededOrder } from "../../core/hash.ts";
-import { criteriaOf, type Task } from "../../core/task.ts";
-import type { Attempt, Rollout, Scored } from "../../scoring/evaluate.ts";
-import { describeCriterion } from "../../scoring/grade.ts";
-import { withBody } from "../../skills/edits.ts";
+import type { Task } from "../../core/task.ts";
+import type { Rollout, Scored } from "../../scoring/evaluate.ts";
 import type { Search } from "../search.ts";
 import { type Example, ExampleWriter, mayBeShown, withBlock } from "./examples.ts";
 
@@ -10,13 +8,6 @@ const MOST_EXAMPLES = 6;
 const SET_SIZES = [2, 4, 1, 3];
 /** Two of these, and some instructions, fit in what any skill may grow by. */
 const LONGEST_EXAMPLE = 600;
-
-/** The skill, told what this one task will be graded on. Only its answer is kept, and only if that passes. */
-function coached({ skill }: Search, task: Task): Attempt {
-  const needs = criteriaOf(task).map((criterion) => `- ${describeCriterion(criterion)}`);
-  const body = `${skill.text.slice(skill.bodyStart).trimEnd()}\n\nYour answer must meet all of these, without mentioning them:\n${needs.join("\n")}`;
-  return { skillText: withBody(skill, body), task, sample: "train/coached" };
-}
 
 /** Tasks that the skill failed teach most, and one example for each answer covers more labels than two alike. */
 function mostTeaching(examples: Example[], surveyed: Scored[]): Example[] {
@@ -44,7 +35,9 @@ export async function bootstrap(search: Search, surveyed: Scored[]): Promise<Exa
     .map(({ task }) => task)
     .filter((task) => mayBeShown(task) && task.task_input.length < LONGEST_EXAMPLE)
     .slice(0, Math.min(wanted, Math.floor(search.room() / 5)));
-  const second = await search.evaluate(unsolved.map((task) => coached(search, task)));
+  const second = await search.evaluate(
+    unsolved.map((task) => ({ skillText: writer.coachedFor(task), task, sample: "train/coached" })),
+  );
   return mostTeaching(usable([...surveyed, ...second]), surveyed).slice(0, wanted);
 }
 

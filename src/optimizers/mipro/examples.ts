@@ -2,6 +2,7 @@ import { languageOf } from "../../core/language.ts";
 import { criteriaOf, type Task } from "../../core/task.ts";
 import { passesCheck } from "../../scoring/checks.ts";
 import { isScored, type Rollout } from "../../scoring/evaluate.ts";
+import { describeCriterion } from "../../scoring/grade.ts";
 import type { Answer } from "../../scoring/runner.ts";
 import { withBody } from "../../skills/edits.ts";
 import { withLf } from "../../skills/lines.ts";
@@ -21,6 +22,7 @@ const ENGLISH = {
   request: "Request:",
   tools: "Tool calls:",
   answer: "Answer:",
+  coaching: "Your answer must meet all of these, without mentioning them:",
 };
 const WORDINGS: Record<string, typeof ENGLISH> = {
   "Traditional Chinese": {
@@ -29,6 +31,7 @@ const WORDINGS: Record<string, typeof ENGLISH> = {
     request: "請求：",
     tools: "工具呼叫：",
     answer: "回答：",
+    coaching: "回答必須符合下列每一項，但不要提到它們：",
   },
   "Simplified Chinese": {
     heading: "示例",
@@ -36,6 +39,7 @@ const WORDINGS: Record<string, typeof ENGLISH> = {
     request: "请求：",
     tools: "工具调用：",
     answer: "回答：",
+    coaching: "回答必须符合下列每一项，但不要提到它们：",
   },
 };
 
@@ -84,6 +88,13 @@ export class ExampleWriter {
 
   block(examples: string[]): string {
     return [`## ${this.words.heading} (evolve-skill)`, this.words.lead, ...examples].join("\n\n");
+  }
+
+  /** The skill, told what one task will be graded on. Told in another language, a small model answers in that one. */
+  coachedFor(task: Task): string {
+    const { skill, words } = this;
+    const needs = criteriaOf(task).map((criterion) => `- ${describeCriterion(criterion)}`);
+    return withBody(skill, [bodyOf(skill, skill.text).trimEnd(), "", words.coaching, ...needs].join("\n"));
   }
 
   /** The example that a rollout gives: its answer if that passed, else the task's own label. */
