@@ -22,7 +22,7 @@ export const discoveryEvent = z.object({
       baseline: z.string().optional(),
       baselineScore: z.number().nullable(),
       evolvedScore: z.number().nullable(),
-      /** The skill that it is merged into, where the one at `path` is removed. */
+      /** The path of the twin that the skill is merged into. */
       into: z.string().optional(),
       /** The heading that a merge adds to the skill at `path`, as a `digest`. */
       adds: z.string().optional(),
