@@ -85,7 +85,7 @@ export function bloatedWorld(seed: number, settings: SavingSettings): GoalWorld 
     const sometimes = (name: string) => chance(draw, name) < 0.7;
     const moves = [...RARE, "History", CORE[seed % CORE.length]]
       .filter((heading) => !settings.useless && sometimes(heading))
-      .map((heading) => ({ heading, pointer: `For ${heading}, read` }));
+      .map((heading) => ({ heading, neededFor: heading }));
     const edits = CORE.filter((rule) => body.includes(paragraph(rule)) && sometimes(rule)).map((rule) => {
       const kept = chance(draw, rule, "harm") < settings.harmRate ? "Mind" : "Apply";
       const replace = `${kept} ${rule}. ${prose(settings.useless ? 40 : 25, rule, "anew")}.`;
@@ -97,7 +97,7 @@ export function bloatedWorld(seed: number, settings: SavingSettings): GoalWorld 
   function play(request: ChatRequest) {
     if (request.schema) return propose(request);
     const [system, user] = request.messages.map(({ content }) => content);
-    const wanted = [...system.matchAll(/For (\w+), read: `(.*?)`/g)].filter(([, rule]) => user.includes(rule));
+    const wanted = [...system.matchAll(/For (\w+), read `(.*?)`/g)].filter(([, rule]) => user.includes(rule));
     const next = wanted[request.messages.filter(({ role }) => role === "tool").length];
     return next ? call("read_skill_file", { path: next[2] }) : answer(request, 150);
   }

@@ -20,7 +20,7 @@ const tasks = (count: number, extra = {}) =>
   jsonl(Array.from({ length: count }, (_, at) => ({ task_input: digest(at), criteria: [DONE_CHECK], ...extra })));
 const files = (count = 30, skill = BLOATED) => ({ [SKILL_PATH]: skill, "tasks.jsonl": tasks(count) });
 const cut = (find: string, replace: string) => ({ find, replace, reason: "Shorter." });
-const MOVE = { heading: "Legal notes", pointer: "For a legal note, read" };
+const MOVE = { heading: "Legal notes", neededFor: "For a legal note." };
 
 /** The answerer reads the file on endings if the skill names one, and obeys the rule if it has seen it. */
 function scripted(reply: unknown, answer = (_request: SeenRequest): string | undefined => undefined): Handler {
@@ -44,7 +44,7 @@ test("a bloated skill gets cheaper: a rare section moves whole, and a harmful cu
   expect(json.summary).toMatch(/Tokens a task went from \d+ to \d+: a saving of .*1 moved to references, 1 reworded/);
   const run = filesIn(json.folder);
   expect(run["evolved.md"].replaceAll("\r\n", "\n")).toBe(
-    `${HEAD}Keep the note short.\n\n## Legal notes\n\nFor a legal note, read: \`references/legal-notes.md\`\n\n${ENDING}\n`,
+    `${HEAD}Keep the note short.\n\n## Legal notes\n\nFor a legal note, read \`references/legal-notes.md\`.\n\n${ENDING}\n`,
   );
   expect(run["report.md"]).toContain("### Moved to references/legal-notes.md");
   expect(run["report.md"]).toContain(WORDY);
@@ -62,7 +62,7 @@ test("a bloated skill gets cheaper: a rare section moves whole, and a harmful cu
 });
 
 test("a section that every task reads stays, and a small holdout proves nothing however even its scores", async () => {
-  const moves = [MOVE, { heading: "## Endings", pointer: "Always read" }];
+  const moves = [MOVE, { heading: "## Endings", neededFor: "any note" }];
   const { json, stderr } = await (await project(scripted({ moves, edits: [] }), files())).evolve(...TOKENS);
   expect(stderr).toContain("12 cannot prove that the score falls by less than 0.05, which takes at least 73");
   expect([json.verdict, json.improvement, json.changed_files]).toEqual(["unproven", 0, ["references/legal-notes.md"]]);
@@ -83,6 +83,28 @@ test("a deleted passage is kept in a reference, unless it was said twice", async
   expect(run["evolved.md"]).toContain("references/more-detail.md");
   expect(run["files/evolved/references/more-detail.md"].trim()).toBe(unique.trim());
   expect(json.summary).toContain("1 moved to references, 0 reworded, 1 deleted.");
+});
+
+test("a Chinese skill is pointed to its references in Chinese, and only once to each", async () => {
+  const [first, second] = ["退款須在 30 天內辦理。".repeat(30), "發票號碼共有 8 碼。".repeat(30)];
+  const skill = `${HEAD}請寫簡短的筆記。${RULE}\n\n${first}\n\n${second}\n\n## 法律文件\n\n${"引用條文時應該寫出全名。".repeat(30)}\n`;
+  const reply = { moves: [{ heading: "法律文件", neededFor: "法律問題" }], edits: [cut(first, ""), cut(second, "")] };
+  const { json } = await (await project(scripted(reply), files(30, skill))).evolve(...TOKENS);
+  const run = filesIn(json.folder);
+  expect(run["evolved.md"]).toContain("涉及法律問題時，先讀 `references/法律文件.md`。");
+  expect(run["evolved.md"].match(/再讀 `references\/more-detail\.md`/g)).toHaveLength(1);
+  expect(run["files/evolved/references/more-detail.md"].trim()).toBe(`${first}\n\n${second}`);
+});
+
+test("a reference that answers read can be shortened, but not so as to lose a number", async () => {
+  const [file, padding, limit] = ["references/endings.md", WORDY.repeat(9), "Use at most 12 lines."];
+  const edits = [cut(padding, "Be short."), cut(limit, "Use few lines.")].map((edit) => ({ ...edit, file }));
+  const reference = { [`.claude/skills/notes/${file}`]: `${padding}\n\n${limit}\n\n${RULE}\n` };
+  const { evolve } = await project(scripted({ edits }), { ...files(30, `${HEAD}Read ${file}.\n`), ...reference });
+  const { json } = await evolve(...TOKENS);
+  expect(filesIn(json.folder)[`files/evolved/${file}`]).toBe(`Be short.\n\n${limit}\n\n${RULE}\n`);
+  expect(json.goal_figures.file_reads_per_task).toEqual({ baseline: 1, evolved: 1 });
+  expect(json.goal_figures.saving).toBeGreaterThan(0.3);
 });
 
 test("a prompt file has nowhere to move to, so a cut that loses a number is refused", async () => {

@@ -30,6 +30,10 @@ const part = (user: string, name: string) => new RegExp(`<${name}>\\n([^]*?)\\n<
 function scripted(...descriptions: string[]): Handler {
   return ({ model, user }) => {
     if (model === "proposer") return { json: { descriptions } };
+    if (part(user, "requests")) {
+      const lines = part(user, "requests").split("\n");
+      return { json: Object.fromEntries(lines.map((line) => [line.split(":")[0], line.includes("invoices")])) };
+    }
     if (part(user, "wanted")) {
       const topic = part(user, "otherSkill") ? "taxes" : "invoices";
       const length = Number.parseInt(part(user, "wanted"), 10);
@@ -76,12 +80,8 @@ test("the key word moves into the part that Hermes shows, and nothing else chang
   expect(part(requests[0].user, "skills")).toBe(`- billing: ${VAGUE.slice(0, 57)}...\n- taxes: For taxes.`);
 });
 
-test("requests are written once, from the skill and its neighbours, and no judge is called", async () => {
-  const { evolve, requests, home } = await library((request, response) =>
-    request.system.includes("different job")
-      ? { json: { requests: [] } }
-      : scripted("For invoices.")(request, response),
-  );
+test("requests are written once, a near miss that is really the skill's own is left out, and no judge is called", async () => {
+  const { evolve, requests, home } = await library(scripted("For invoices."));
   expect((await evolve("--tasks", "40")).json.verdict).toBe("improved");
   const saved = Object.entries(filesIn(join(home, "datasets/skills/billing/triggering")))
     .filter(([name]) => name.endsWith(".jsonl"))

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { CallFailed } from "../../core/errors.ts";
+import { CallFailed, ProviderError } from "../../core/errors.ts";
 import type { Emit } from "../../core/events.ts";
 import { excerpt } from "../../core/excerpt.ts";
+import { seededOrder } from "../../core/hash.ts";
 import { languageOf } from "../../core/language.ts";
 import { redact } from "../../core/secrets.ts";
 import { nearDuplicateGroups, terms } from "../../core/similarity.ts";
@@ -31,7 +32,7 @@ const COMMON = "Each is one message that a user would really type, and differs f
 const INSTRUCTIONS = {
   own: `Write requests that this skill is meant for. Cover all that it does, and use the user's words and not the skill's. ${COMMON}`,
   neighbour: `Write requests that this skill is meant for, and that the other skill is not, though they may share words with it. ${COMMON}`,
-  none: `Write requests that share a word or a subject with this skill, but ask for a different job, which it does not do. ${COMMON}`,
+  none: `Think of a different job, which this skill does not do, but which has a word or a subject in common with it. Write requests for that job only. ${COMMON}`,
 };
 
 /** The skill that a batch of requests belongs to; null for requests that merely sound like this one's. */
@@ -69,8 +70,8 @@ function batchesFor(library: Library, count: number): { owner: Owner; size: numb
 }
 
 export function triggerWorkload(count: number): Workload {
-  const calls = Math.ceil(count / BATCH);
-  return { calls, promptTokens: calls * 900, completionTokens: count * 30 };
+  const calls = 2 * Math.ceil(count / BATCH);
+  return { calls, promptTokens: calls * 900, completionTokens: count * 40 };
 }
 
 async function writeBatch(
@@ -89,7 +90,10 @@ async function writeBatch(
       ...(kind === "neighbour" && { otherSkill: portrait(skill, 500) }),
       wanted: `${size} requests in ${languageOf(skill.text)}, ${style}`,
     },
-    output: z.object({ requests: listOf(textOf(8, 400), size, size) }),
+    output: z.object({
+      ...(kind === "none" && { differentJob: textOf(3, 100).optional() }),
+      requests: listOf(textOf(8, 400), size, size),
+    }),
     maxTokens: 200 + 120 * size,
     temperature: 0.9,
     sample,
@@ -105,6 +109,27 @@ async function writeBatch(
       source: "synthetic",
       category: owner?.name ?? "no skill",
     }));
+}
+
+/** A writer drifts back to the skill that it has just read, so each label has to survive a reading that is blind to it. */
+async function confirmed(skill: Skill, tasks: Task[], writer: Model, draw: string): Promise<Task[]> {
+  const mixed = seededOrder(tasks, draw, ({ id }) => id);
+  const batches = Array.from({ length: Math.ceil(mixed.length / BATCH) }, async (_, index) => {
+    const batch = mixed.slice(index * BATCH, (index + 1) * BATCH);
+    const verdicts = await ask(writer, {
+      instructions: "For each request, say whether this skill is meant for it.",
+      input: {
+        skill: portrait(skill, OWN_EXCERPT),
+        requests: batch.map(({ task_input }, at) => `r${at + 1}: ${JSON.stringify(task_input)}`).join("\n"),
+      },
+      output: z.object(Object.fromEntries(batch.map((_task, at) => [`r${at + 1}`, z.boolean()]))),
+      maxTokens: 300,
+      temperature: 0,
+      sample: `triggers:${draw}:check`,
+    });
+    return batch.filter((task, at) => String(verdicts[`r${at + 1}`]) === task.expected_behavior);
+  });
+  return (await Promise.all(batches)).flat();
 }
 
 /** Writes up to `count` requests, each marked true if the skill should be picked for it. */
@@ -130,11 +155,19 @@ export async function writeTriggerTasks(
   });
   const written = (await Promise.all(batches)).flat();
   // A request that was written both for this skill and for another has no right answer.
-  const tasks = nearDuplicateGroups(written.map(({ task_input }) => task_input)).flatMap((group) => {
+  const unique = nearDuplicateGroups(written.map(({ task_input }) => task_input)).flatMap((group) => {
     const alike = group.flatMap((index) => written[index] ?? []);
     return new Set(alike.map((task) => task.expected_behavior)).size === 1 ? alike.slice(0, 1) : [];
   });
-  if (failures[0] && new Set(tasks.map((task) => task.expected_behavior)).size < 2) throw failures[0];
+  const tasks = await confirmed(library.skill, unique, writer, draw);
+  if (new Set(tasks.map((task) => task.expected_behavior)).size < 2) {
+    throw new ProviderError(
+      `The model could not write both requests for the skill and near misses. ${failures[0]?.message ?? ""}`,
+      {
+        hint: "Choose a stronger --eval-model, or pass your own with --dataset-path.",
+      },
+    );
+  }
   if (tasks.length < count)
     emit({ type: "notice", message: `The model wrote ${tasks.length} usable requests of ${count}.` });
   return tasks;

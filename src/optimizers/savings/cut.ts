@@ -3,6 +3,7 @@ import { estimateTokens } from "../../core/tokens.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import type { Edit } from "../../skills/skill.ts";
 import type { Search } from "../search.ts";
+import { pointersFor } from "./pointers.ts";
 
 /** One change that should save something. It stands or falls whole: a move is a removal and a new file. */
 export interface Cut {
@@ -13,19 +14,15 @@ export interface Cut {
 }
 
 const DETAIL_FILE = "references/more-detail.md";
-/** Every cut that moves text to that file shares this one edit. */
-const DETAIL_POINTER: Edit = {
-  find: "",
-  replace: `\nOnly if the above does not cover the request, read \`${DETAIL_FILE}\`.`,
-  fixes: [],
-  reason: "It says where the passages that were taken out now are.",
-};
+const POINTER_REASON = "It says where the passages that were taken out now are.";
 const SPECIFICS = /`[^`\n]+`|https?:\/\/[!-~]+|\d+(?:[.,:]\d+)*/g;
 const LIST_NUMBER = /^[\s#]*\d+[.)、]/gm;
 
-export const editsOf = (cuts: Cut[]): Edit[] => [
-  ...new Set(cuts.flatMap(({ edit, moved }) => [edit, ...(moved?.edits ?? [])])),
-];
+/** Cuts that move text to one file share the line that names it. */
+export function editsOf(cuts: Cut[]): Edit[] {
+  const edits = cuts.flatMap(({ edit, moved }) => [edit, ...(moved?.edits ?? [])]);
+  return [...new Map(edits.map((edit) => [edit.reason === POINTER_REASON ? POINTER_REASON : edit, edit])).values()];
+}
 
 export const tokensRemoved = ({ edit }: Cut): number => estimateTokens(edit.find) - estimateTokens(edit.replace);
 
@@ -41,7 +38,7 @@ export function whyUnusable(search: Search, cuts: Cut[]): string | undefined {
  */
 export function keepingDetail(search: Search, others: Cut[], cut: Cut): Cut | { why: string } {
   const { find, replace } = cut.edit;
-  if (cut.moved || cut.edit.file || !find.trim()) return cut;
+  if (cut.moved || !find.trim()) return cut;
   const { text, files } = applyEdits(search.skill, editsOf([...others, cut]));
   const left = [text, ...Object.values(files)].join("\n");
   const specifics = new Set(left.match(SPECIFICS));
@@ -49,11 +46,18 @@ export function keepingDetail(search: Search, others: Cut[], cut: Cut): Cut | { 
     .replace(LIST_NUMBER, "")
     .match(SPECIFICS)
     ?.find((piece) => !specifics.has(piece));
-  if (!search.skill.editable) return lost ? { why: `It would lose ${lost}, which stands nowhere else.` } : cut;
+  if (!search.skill.editable || cut.edit.file)
+    return lost ? { why: `It would lose ${lost}, which stands nowhere else.` } : cut;
 
   const [words, wordsLeft] = [[...new Set(terms(find))], new Set(terms(left))];
   const isRepeated = words.filter((word) => wordsLeft.has(word)).length >= words.length * 0.75;
   if (!lost && (replace.trim() || isRepeated)) return cut;
   const passage = { ...cut.edit, file: DETAIL_FILE, find: "", replace: `\n${find.trim()}` };
-  return { ...cut, moved: { file: DETAIL_FILE, edits: [passage, DETAIL_POINTER] } };
+  const pointer = {
+    find: "",
+    replace: `\n${pointersFor(search.skill).detail(DETAIL_FILE)}`,
+    fixes: [],
+    reason: POINTER_REASON,
+  };
+  return { ...cut, moved: { file: DETAIL_FILE, edits: [passage, pointer] } };
 }

@@ -3,47 +3,50 @@ import { excerpt } from "../../core/excerpt.ts";
 import { isFields } from "../../core/json.ts";
 import { redact } from "../../core/secrets.ts";
 import { estimateTokens } from "../../core/tokens.ts";
+import { textOf } from "../../datasets/reply-shapes.ts";
 import { ask } from "../../models/program.ts";
 import type { RejectedEdit } from "../../reports/run-record.ts";
 import type { Scored } from "../../scoring/evaluate.ts";
 import { requestInContext } from "../../scoring/request.ts";
 import { COSTS, type CostName, outputTokens } from "../../scoring/saving.ts";
-import { fileOf } from "../../skills/editable.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import { withLf } from "../../skills/lines.ts";
 import type { SkillFiles } from "../../skills/skill.ts";
 import { WRITING_RULES } from "../feedback.ts";
 import type { Search } from "../search.ts";
 import { type Cut, editsOf } from "./cut.ts";
-import { movableSections, moveOf, type Section } from "./sections.ts";
+import { LONGEST_TOPIC, movableSections, moveOf, type Section } from "./sections.ts";
 
 const EDIT_FIELDS = `Each edit is tested alone, so none may depend on another or overlap it. Never drop a rule, a fact, a number or a warning, even one that these requests do not need.
-- find: text copied exactly from the skill, to change or remove; or "" to add a line at the end.
+- find: text copied exactly from the skill, never from an answer, to change or remove; or "" to add a line at the end.
 - replace: the new text.
 - reason: one sentence on what it saves.
-- file: only for an edit to one of the references shown, its path.
 ${WRITING_RULES}`;
 
 const INSTRUCTIONS: Record<CostName, string> = {
   tokens: `You make a skill cheaper: the instructions that an AI assistant reads for every request. It should take at least a third fewer tokens, and its answers must stay as good.
 moves: sections that few requests need, such as background, history, rare cases and long examples. Each goes whole to a file that is read on demand. Do not move what most requests need.
 - heading: the section's heading, from movableSections.
-- pointer: one short sentence in the skill's language, which takes the section's place. It tells the assistant which requests need the section, and to read the file for those. The file's path is added after it.
+- neededFor: the kind of request that does need the section, in a few words of the skill's language.
 edits: in the text that stays, say wordy passages briefly, and remove what is said twice. ${EDIT_FIELDS}`,
-  time: `You make a skill faster: the instructions that an AI assistant follows. Its slowest answers are shown. Propose up to four small edits so that it makes fewer tool calls and writes less, and its answers stay as good. Look for repeated or needless calls, retries that cannot work, and text that nobody asked for. Prefer correcting the line that causes the waste to adding another. ${EDIT_FIELDS}`,
+  time: `You make a skill faster: the instructions that an AI assistant follows. Its slowest answers are shown. Work out which of the skill's lines make them slow. Propose up to four small edits to the skill so that the assistant makes fewer tool calls and writes less, and its answers stay as good. Look for repeated or needless calls, retries that cannot work, and text that nobody asked for. Prefer correcting the line that causes the waste to adding another. ${EDIT_FIELDS}`,
 };
 
 const SHOWN = { requests: 12, answers: 3, steps: 8, rejections: 12, referenceCharacters: 12_000 };
 
-const edit = z.object({ find: z.string(), replace: z.string(), reason: z.string(), file: z.string().optional() });
-const move = z.object({ heading: z.string(), pointer: z.string() });
-const editsAlone = z.object({ edits: z.array(edit) });
-/** `moves` is asked for, and may be left out. */
-const editsAndMoves = z.preprocess(
-  (reply) => (isFields(reply) ? { moves: [], ...reply } : reply),
-  z.object({ moves: z.array(move), edits: z.array(edit) }),
-);
-type Reply = { edits: z.infer<typeof edit>[]; moves?: z.infer<typeof move>[] };
+interface Reply {
+  moves?: { heading: string; neededFor: string }[];
+  edits: { file?: string; find: string; replace: string; reason: string }[];
+}
+
+/** A field is offered only when there is something to fill it with, or a model makes a value up. */
+function replyShape(references: string[], canMove: boolean): z.ZodType<Reply> {
+  const edit = z.object({ find: z.string(), replace: z.string(), reason: z.string() });
+  const edits = z.array(references.length > 0 ? edit.extend({ file: z.enum(references).optional() }) : edit);
+  if (!canMove) return z.object({ edits });
+  const moves = z.array(z.object({ heading: z.string(), neededFor: textOf(2, LONGEST_TOPIC) }));
+  return z.preprocess((reply) => (isFields(reply) ? { moves: [], ...reply } : reply), z.object({ moves, edits }));
+}
 
 /** What a proposer is told in one round. */
 export interface SavingBrief {
@@ -68,16 +71,15 @@ function describeAnswer({ task, answer }: Scored): string {
 }
 
 /** Only the references that answers read cost anything. */
-function describeReferences(files: SkillFiles, rollouts: Scored[]): string {
+function referencesRead(files: SkillFiles, rollouts: Scored[]): [path: string, text: string][] {
   const steps = rollouts.flatMap(({ answer }) => answer.steps);
   let room = SHOWN.referenceCharacters;
   return Object.entries(files)
     .filter(([path]) => steps.some((step) => step.arguments.includes(path)))
-    .flatMap(([path, text]) => {
+    .filter(([, text]) => {
       room -= text.length;
-      return room < 0 ? [] : [`File ${path}:\n${redact(withLf(text))}`];
-    })
-    .join("\n\n");
+      return room >= 0;
+    });
 }
 
 function evidence({ cost, rollouts, rejected }: SavingBrief): Record<string, string> {
@@ -99,10 +101,10 @@ function evidence({ cost, rollouts, rejected }: SavingBrief): Record<string, str
 function movesIn(search: Search, { moves = [] }: Reply, sections: Section[], taken: string[]): Cut[] {
   const bare = (heading: string): string => heading.replace(/^[#\s-]+|\s*\(\d+ tokens\)\s*$/g, "").toLowerCase();
   const cuts: Cut[] = [];
-  for (const { heading, pointer } of moves) {
+  for (const { heading, neededFor } of moves) {
     const section = sections.find(({ title }) => bare(title) === bare(heading));
     const paths = [...taken, ...cuts.flatMap(({ moved }) => moved?.file ?? [])];
-    if (section) cuts.push(moveOf(search.skill, section, pointer, paths));
+    if (section) cuts.push(moveOf(search.skill, section, neededFor, paths));
   }
   return cuts;
 }
@@ -113,20 +115,25 @@ export async function proposeCuts(search: Search, brief: SavingBrief): Promise<C
   const { text, files } = applyEdits(skill, editsOf(brief.kept));
   const body = withLf(text.slice(skill.bodyStart));
   const sections = brief.cost === "tokens" ? movableSections(skill, body) : [];
+  const references = referencesRead({ ...skill.editable, ...files }, brief.rollouts);
+  // The skill comes last, or a small model edits the answers instead.
   const input = {
-    skill: body,
-    references: describeReferences({ ...skill.editable, ...files }, brief.rollouts),
-    movableSections: sections.map(({ title, text }) => `- ${title} (${estimateTokens(text)} tokens)`).join("\n"),
     ...evidence(brief),
+    referencesToEditByFile: references.map(([path, text]) => `File ${path}:\n${redact(withLf(text))}`).join("\n\n"),
+    movableSections: sections.map(({ title, text }) => `- ${title} (${estimateTokens(text)} tokens)`).join("\n"),
+    skill: body,
   };
-  const reply = await ask<Reply>(search.proposer, {
+  const reply = await ask(search.proposer, {
     instructions: INSTRUCTIONS[brief.cost],
     input: Object.fromEntries(Object.entries(input).filter(([, value]) => value)),
-    output: sections.length > 0 ? editsAndMoves : editsAlone,
+    output: replyShape(
+      references.map(([path]) => path),
+      sections.length > 0,
+    ),
     maxTokens: brief.cost === "tokens" ? Math.min(8000, 800 + estimateTokens(body)) : 1500,
     temperature: 0.7,
     sample: `${search.seed}/savings/${brief.round}`,
   });
-  const edits = reply.edits.map((each): Cut => ({ edit: { ...each, file: fileOf(skill, each), fixes: [] } }));
+  const edits = reply.edits.map((each): Cut => ({ edit: { ...each, fixes: [] } }));
   return [...movesIn(search, reply, sections, Object.keys(files)), ...edits];
 }

@@ -3,10 +3,13 @@ import { canCreate } from "../../skills/editable.ts";
 import { templateVariables } from "../../skills/rules/host-syntax.ts";
 import type { Skill } from "../../skills/skill.ts";
 import type { Cut } from "./cut.ts";
+import { pointersFor } from "./pointers.ts";
 
 /** Below this, the line that points to a section costs about as much as the section. */
 const SMALLEST_MOVE = 200;
 const LONGEST_NAME = 40;
+/** Anything longer retells the section, and its heading does better. */
+export const LONGEST_TOPIC = 120;
 
 export interface Section {
   title: string;
@@ -44,10 +47,14 @@ function freePath(skill: Skill, title: string, taken: string[]): string {
 }
 
 /** Moves a section word for word, leaving its heading and a line on when to read it. */
-export function moveOf(skill: Skill, { title, heading, text }: Section, when: string, taken: string[]): Cut {
+export function moveOf(skill: Skill, { title, heading, text }: Section, neededFor: string, taken: string[]): Cut {
   const file = freePath(skill, title, taken);
   const about = { fixes: [], reason: "Few requests need this section." };
-  const pointer = `${when.replace(/\s+/g, " ").replace(/[\s.。:：,，]+$/, "")}: \`${file}\``.trim();
+  const topic = neededFor
+    .replace(/\s+/g, " ")
+    .replace(/^ ?for |[ .。:：,，]+$/gi, "")
+    .trim();
+  const pointer = pointersFor(skill).section(topic && topic.length < LONGEST_TOPIC ? topic : title, file);
   return {
     edit: { ...about, find: text, replace: `${heading}\n\n${pointer}` },
     moved: { file, edits: [{ ...about, file, find: "", replace: text }] },
