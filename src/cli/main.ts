@@ -5,6 +5,7 @@ import { configPath, namedWorkspace } from "../core/workspace.ts";
 import { auditAllFlag, auditFlags } from "./audit-flags.ts";
 import { compareCommand } from "./compare.ts";
 import { datasetCommand } from "./dataset.ts";
+import { discoverCommand } from "./discover.ts";
 import { doctorCommand } from "./doctor.ts";
 import { reportFailure } from "./exit.ts";
 import { dryRunFlag, jsonFlag, workspaceFlag } from "./flags.ts";
@@ -82,6 +83,7 @@ for (const command of [
   initCommand(),
   doctorCommand(),
   compareCommand(),
+  discoverCommand(),
   datasetCommand(),
   sessionsCommand(),
   statusCommand(),

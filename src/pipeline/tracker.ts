@@ -11,6 +11,8 @@ export interface RunContext {
   signal: AbortSignal;
   emit: Emit;
   skillsCompared?: number;
+  /** A wider budget that the run spends from as well. */
+  within?: Budget;
 }
 
 /** One skill's share of a context: its cap, its events under its name, and the notices among them. */
@@ -29,7 +31,7 @@ export function track(
   expectedCalls: number,
 ): Tracker {
   const notices = new Set(planned);
-  const budget = new Budget({ cost: settings.maxCost, calls: settings.maxCalls });
+  const budget = new Budget({ cost: settings.maxCost, calls: settings.maxCalls }, context.within);
   const trace: Milestone[] = [];
   let stage: Milestone["stage"] = "search";
   const emit: Emit = (event) => {
