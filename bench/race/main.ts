@@ -19,7 +19,7 @@ const SEEDS_FOR_FALSE_GAINS = 5;
 const LEAST_HOLDOUT = 2;
 
 const SHORTENED = Object.fromEntries(
-  [1, 2, 3, 4, 5, 6].map((iterations) => [`${DEFAULT}-${iterations}`, product({ iterations })]),
+  [1, 2, 3, 4].map((iterations) => [`${DEFAULT}-${iterations}`, product({ iterations })]),
 );
 const OTHERS: Record<string, Entrant> = { mipro: product({ optimizer: "mipro" }) };
 const NAMES = Object.keys({ [DEFAULT]: 0, ...OTHERS, ...RIVALS });
