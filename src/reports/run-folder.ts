@@ -1,6 +1,6 @@
 import { chmod, mkdir, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { redact, redactDeep } from "../core/secrets.ts";
+import { redactDeep } from "../core/secrets.ts";
 import { makePrivateFolder, saveFile, saveJson } from "../core/storage.ts";
 import { folderName, type Workspace } from "../core/workspace.ts";
 import { type Attempt, isScored, type Rollout, versionKey } from "../scoring/evaluate.ts";
@@ -14,6 +14,8 @@ import { runReport } from "./run-report.ts";
 export interface RunFiles {
   folder: string;
   report: string;
+  /** The same report as a page for a browser. */
+  page: string;
   evolved: string;
   patch: string;
   /** The folder in which `git apply` takes the patch. */
@@ -82,10 +84,12 @@ export async function writeRunFolder(workspace: Workspace, record: RunRecord): P
   const folder = await claimFolder(parent, timestamp(record.startedAt), isPrivate ? 0o700 : 0o777);
   if (isPrivate) await makePrivateFolder(folder);
   const { patch, applyIn } = patchFor(record);
+  const { runPage } = await import("./html/run-page.ts");
   const evolvedName = isFailed(record.verdict) ? "evolved_FAILED" : "evolved";
   const files = {
     folder,
     report: join(folder, "report.md"),
+    page: join(folder, "report.html"),
     evolved: join(folder, `${evolvedName}.md`),
     patch: join(folder, "diff.patch"),
     apply_in: applyIn,
@@ -94,7 +98,8 @@ export async function writeRunFolder(workspace: Workspace, record: RunRecord): P
     saveFile(join(folder, "baseline.md"), record.skill.text),
     saveChangedFiles(folder, evolvedName, record),
     saveFile(files.patch, patch),
-    saveFile(files.report, redact(runReport(record, patch))),
+    saveFile(files.report, runReport(record, patch)),
+    saveFile(files.page, runPage(record, patch)),
     saveFile(join(folder, "graded.jsonl"), gradedOutputs(record)),
     saveJson(join(folder, "metrics.json"), metricsOf(record)),
   ]);
