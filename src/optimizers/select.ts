@@ -12,12 +12,13 @@ type Expected = NonNullable<Candidate["expected"]>;
 /** A larger diff must be this much better to be worth reading. */
 const WORTH_MORE_LINES = 0.02;
 const MOST_SAMPLES = 2;
-/** Tasks in the first look at a finalist whose gain is several times its error, and in any other look. */
-const LOOK = { first: 4, later: 12, whenErrors: 4 };
-/** How far a gain on the training tasks may be from the gain on others, as a share of it. */
-const TRANSFER = 0.4;
-/** Standard errors of gain: enough at any look, too few to go on, and enough after the last look. */
-const ERRORS = { accept: 2.3, refuse: 0.3, last: 1.3 };
+/** Tasks in the first look at a finalist whose expected gain is large, and at any other. */
+const FIRST_LOOK = { large: 4, small: 12 };
+const LARGE_GAIN = 0.25;
+/** A search that saw little gain may still have missed a small one, so it is never taken to be surer than this. */
+const LEAST_ERROR = 0.08;
+/** Standard errors of gain: so many that no look could undo them, enough at any look, too few to go on, and enough after the last. */
+const ERRORS = { certain: 4, accept: 2, refuse: 0, last: 0.9 };
 
 /** An optimizer that validates as it goes uses these same attempts, so that choosing a winner is free. */
 export function validationAttempts(skillText: string, val: Task[], repeat = 0): Attempt[] {
@@ -70,23 +71,27 @@ class Validation {
 
 /** Adds validation answers to what the search measured, a few at a time, until it is clear whether the holdout is worth its cost. */
 async function isConfirmed(search: Search, finalist: Candidate, expected: Expected): Promise<boolean> {
+  if (expected.gain > ERRORS.certain * expected.error) return true;
   const validation = new Validation(search, [finalist]);
-  const first = expected.gain > LOOK.whenErrors * expected.error ? LOOK.first : LOOK.later;
-  const looks = [search.val.slice(0, first), search.val.slice(first), search.val];
-  const searchWeight = 1 / (expected.error ** 2 + (TRANSFER * expected.gain) ** 2);
-  let errors = Number.POSITIVE_INFINITY;
-  for (const [index, tasks] of looks.entries()) {
-    if (tasks.length === 0) continue;
-    const [gain] = (await validation.look(tasks, Number(index === looks.length - 1))) ? validation.gains() : [];
+  const first = expected.gain > LARGE_GAIN ? FIRST_LOOK.large : FIRST_LOOK.small;
+  const looks = [
+    { tasks: search.val.slice(0, first), repeat: 0 },
+    { tasks: search.val.slice(first), repeat: 0 },
+    ...[1, 2].map((repeat) => ({ tasks: search.val.slice(0, FIRST_LOOK.small), repeat })),
+  ];
+  const searchWeight = 1 / Math.max(expected.error, LEAST_ERROR) ** 2;
+  let isLikely = expected.gain > ERRORS.last * expected.error;
+  for (const { tasks, repeat } of looks.filter((look) => look.tasks.length > 0)) {
+    const [gain] = (await validation.look(tasks, repeat)) ? validation.gains() : [];
     // Lost answers are no evidence against a finalist.
     if (gain === undefined) break;
     // The difference of two grades has a variance of at most a half.
     const weight = 2 * sum(validation.before.filter(isScored).map(({ grades }) => grades.length));
-    errors = (searchWeight * expected.gain + weight * gain) / Math.sqrt(searchWeight + weight);
-    if (gain > 0 && errors > ERRORS.accept) return true;
-    if (errors < ERRORS.refuse) return false;
+    const errors = (searchWeight * expected.gain + weight * gain) / Math.sqrt(searchWeight + weight);
+    isLikely = gain > 1e-9 && errors > ERRORS.last;
+    if (errors < ERRORS.refuse || (isLikely && errors > ERRORS.accept)) break;
   }
-  return errors > ERRORS.last;
+  return isLikely;
 }
 
 /**

@@ -9,53 +9,57 @@ import { tempFolder } from "../support/folders.ts";
 const IDS = ["a", "b", "c", "d"];
 const add = (line, ...fixes) => ({ find: "", replace: line, fixes, reason: "" });
 
-/** Searches a world in which `meets` decides each grade; the proposer makes the same proposals every round. */
-async function search(proposals, meets, overrides = {}) {
-  const skill = await loadSkill(join(tempFolder({ "s/SKILL.md": "Base.\n" }), "s"));
-  const train = Array.from({ length: 12 }, (_, index) => ({
-    id: `t${index}`,
+const tasks = (name, count) =>
+  Array.from({ length: count }, (_, index) => ({
+    id: `${name}${index}`,
     task_input: `Task ${index}`,
     criteria: IDS.map((id) => ({ id, text: `Meets ${id}` })),
   }));
-  const prompts = [];
-  const { finalists, rejected } = await optimizeWithEdits({
+
+/**
+ * Searches and validates in a world where `meets` decides each grade. `proposals` are the edits of every reply, its
+ * whole text, or a function of the prompt that gives either.
+ */
+async function search(proposals, meets, { editable, steps = [], ...overrides } = {}) {
+  const skill = { ...(await loadSkill(join(tempFolder({ "s/SKILL.md": "Base.\n" }), "s"))), editable };
+  const [prompts, attempts, notices] = [[], [], []];
+  const given = {
     skill,
-    train,
-    val: [],
+    train: tasks("t", 12),
+    val: tasks("v", 12),
     seed: 0,
     rejectedBefore: [],
     lessons: [],
     insights: [],
     room: () => 1000,
     faultsOf: () => [],
-    emit: () => {},
+    emit: (event) => event.type === "notice" && notices.push(event.message),
     proposer: async ({ messages }) => {
       prompts.push(messages.at(-1).content);
+      const reply = typeof proposals === "function" ? proposals(prompts.at(-1)) : proposals;
       return {
-        text: typeof proposals === "string" ? proposals : JSON.stringify({ edits: proposals }),
+        text: typeof reply === "string" ? reply : JSON.stringify({ edits: reply }),
         toolCalls: [],
         usage: NO_USAGE,
       };
     },
-    evaluate: async (attempts) =>
-      attempts.map(({ skillText, task, sample }) => {
-        const grades = IDS.map((criterion) => ({
-          criterion,
-          reason: "",
-          met: meets(criterion, (line) => skillText.includes(line), task, sample),
-        }));
-        return {
-          kind: "scored",
-          task,
-          answer: { text: "An answer", steps: [] },
-          grades,
-          score: grades.filter(({ met }) => met).length / 4,
-        };
-      }),
+    evaluate: async (batch) => {
+      attempts.push(...batch);
+      return batch.map(({ skillText, files = {}, task, sample }) => {
+        const has = (line) => [skillText, ...Object.values(files)].some((text) => text.includes(line));
+        const grades = IDS.map((criterion) => ({ criterion, reason: "", met: meets(criterion, has, task, sample) }));
+        const score = grades.filter(({ met }) => met).length / 4;
+        return { kind: "scored", task, answer: { text: "An answer", steps, tokens: 9 }, grades, score };
+      });
+    },
     ...overrides,
-  });
-  return { kept: finalists.at(-1)?.kept.map(({ edit }) => edit.replace) ?? [], rejected, prompts };
+  };
+  const found = await optimizeWithEdits(given);
+  const winner = await chooseFinalist(given, found.finalists);
+  return { ...found, winner, kept: winner?.kept.map(({ edit }) => edit.replace) ?? [], prompts, attempts, notices };
 }
+
+const needsFix = (id, has) => id !== "a" || has("FIX-A");
 
 describe("credit for each edit", () => {
   it("keeps the fix, and drops the useless line that came with it", async () => {
@@ -63,7 +67,7 @@ describe("credit for each edit", () => {
       id === "a" ? has("FIX-A") : id !== "b",
     );
     expect(kept).toEqual(["FIX-A"]);
-    expect(prompts[1]).toMatch(/IDLE.*did not help/);
+    expect(prompts.at(-1)).toMatch(/IDLE.*did not help/);
   });
 
   it("keeps one of two edits that do the same, and both of two that need each other", async () => {
@@ -105,17 +109,132 @@ describe("credit for each edit", () => {
     expect([kept, rejected[0].why]).toEqual([[], "Too long"]);
   });
 
-  it("does not take lost answers for a lack of gain", async () => {
-    const lose = (attempts) => attempts.map(({ task }) => ({ kind: "unscored", task, reason: "An outage" }));
-    const finalist = { text: "New", kept: [] };
-    const validating = { skill: { text: "Old" }, val: [{ id: "v" }], room: () => 9, emit: () => {}, evaluate: lose };
-    expect(await chooseFinalist(validating, [finalist])).toBe(finalist);
+  it("keeps one of two good edits to the same text", async () => {
+    const rewrite = (replace) => ({ find: "Base.", replace, fixes: ["a"], reason: "" });
+    const { kept } = await search([rewrite("FIX-A, one way"), rewrite("FIX-A, another")], needsFix);
+    expect(kept).toHaveLength(1);
+  });
+
+  it("builds on the text that a kept edit wrote", async () => {
+    const sharpen = { find: "FIX-A", replace: "FIX-A and FIX-B", fixes: ["b"], reason: "" };
+    const { winner } = await search(
+      (prompt) => (prompt.includes("FIX-A") ? [sharpen] : [add("FIX-A", "a")]),
+      (id, has) => ({ a: has("FIX-A"), b: has("FIX-B") })[id] ?? true,
+    );
+    expect(winner.text).toBe("Base.\nFIX-A and FIX-B\n");
+  });
+
+  it("gives as evidence the counts of the answers that were run", async () => {
+    const { winner, attempts } = await search([add("FIX-A", "a")], needsFix, { val: [] });
+    const having = attempts.filter(({ skillText }) => skillText.includes("FIX-A")).length;
+    expect(winner.kept[0].evidence).toMatchObject({
+      criteria: ["a"],
+      without: { met: 0, of: attempts.length - having },
+      with: { met: having, of: having },
+    });
+  });
+});
+
+describe("spending", () => {
+  const proposals = IDS.flatMap((id) => [add(`FIX-${id}`, id), add(`IDLE-${id}`, id)]);
+  const meets = (id, has) => has(`FIX-${id}`);
+
+  it("sorts out eight edits in fewer answers than testing each alone, and asks the same again", async () => {
+    const [first, second] = [await search(proposals, meets), await search(proposals, meets)];
+    expect(first.kept).toEqual(IDS.map((id) => `FIX-${id}`));
+    expect(first.attempts.length).toBeLessThan(8 + 8 * 3);
+    expect(second.attempts).toEqual(first.attempts);
+  });
+
+  it.each([0, 1, 5, 9])(
+    "stays within a room of %i answers, and rejects no good edit for the lack of it",
+    async (most) => {
+      let used = 0;
+      const evaluate = async (batch) => {
+        used += batch.length;
+        return batch.map(({ task, skillText }) => {
+          const grades = IDS.map((id) => ({ criterion: id, reason: "", met: skillText.includes(`FIX-${id}`) }));
+          return { kind: "scored", task, answer: { text: "An answer", steps: [] }, grades, score: 0 };
+        });
+      };
+      const { rejected } = await search(proposals, meets, { room: () => most - used, evaluate });
+      expect(used).toBeLessThanOrEqual(most);
+      expect(rejected.filter(({ edit }) => edit.replace.startsWith("FIX"))).toEqual([]);
+    },
+  );
+
+  it("runs every training task before it says that nothing failed", async () => {
+    const { attempts, prompts, stopped } = await search([], () => true);
+    expect([attempts.length, prompts, stopped]).toEqual([12, [], expect.stringContaining("passed every")]);
+  });
+});
+
+describe("memory", () => {
+  it.each([[["a"]], [[]]])("tries a lesson that claims %j before it pays the proposer", async (fixes) => {
+    const { kept, prompts } = await search([], needsFix, { lessons: [add("FIX-A", ...fixes)] });
+    expect([kept, prompts]).toEqual([["FIX-A"], []]);
+  });
+
+  it("rejects a misleading lesson, and goes on to the real fix", async () => {
+    const meets = (id, has) => (id === "b" ? !has("WRONG") : needsFix(id, has));
+    const { kept, rejected } = await search([add("FIX-A", "a")], meets, { lessons: [add("WRONG", "a")] });
+    expect([kept, rejected.map(({ edit }) => edit.replace)]).toEqual([["FIX-A"], ["WRONG"]]);
+  });
+
+  it("shows the proposer insights and past rejections, and never runs those again", async () => {
+    const { prompts, attempts } = await search([add("OLD", "a"), add("FIX-A", "a")], needsFix, {
+      insights: ["Answers are seldom checked."],
+      rejectedBefore: [{ edit: add("OLD", "a"), why: "it did not help" }],
+    });
+    expect(prompts[0]).toMatch(/seldom checked.*OLD/s);
+    expect(attempts.filter(({ skillText }) => skillText.includes("OLD"))).toEqual([]);
+  });
+});
+
+describe("proposing", () => {
+  it("shows only the files that failing answers read, and carries an edit to one", async () => {
+    const { winner, prompts } = await search([{ ...add("FIX-A", "a"), file: "./references/style.md" }], needsFix, {
+      editable: { "references/style.md": "Be plain.\n", "references/other.md": "Never read.\n" },
+      steps: [
+        { name: "read_skill_file", arguments: '{"path":"references/style.md"}', result: "", outcome: "skill-file" },
+      ],
+    });
+    expect(prompts[0]).toContain("Be plain.");
+    expect(prompts[0]).not.toContain("Never read.");
+    expect([winner.text, winner.files]).toEqual(["Base.\n", { "references/style.md": "Be plain.\nFIX-A\n" }]);
   });
 
   it("asks the embedded model for one plain rule a criterion", async () => {
-    const { kept, prompts } = await search("FIX-A\nMore chatter", (id, has) => id !== "a" || has("FIX-A"), {
-      smallProposer: true,
-    });
-    expect([kept, prompts]).toEqual([["- FIX-A"], ["Check: Meets a"]]);
+    const { kept, prompts } = await search("FIX-A\nMore chatter", needsFix, { smallProposer: true });
+    expect([kept, new Set(prompts)]).toEqual([["- FIX-A"], new Set(["Check: Meets a"])]);
   });
+
+  it("turns to plain rules, and says so, when a model edits the example answers", async () => {
+    const correction = { find: "An answer", replace: "A better answer", fixes: ["a"], reason: "" };
+    const { kept, notices } = await search((prompt) => (prompt.startsWith("Check") ? "FIX-A" : [correction]), needsFix);
+    expect([kept, notices]).toEqual([["- FIX-A"], [expect.stringContaining("one rule at a time")]]);
+  });
+});
+
+describe("validation", () => {
+  it("is skipped for a gain that it could not undo", async () => {
+    const { kept, attempts } = await search([add("FIX", ...IDS)], (_id, has) => has("FIX"));
+    expect([kept, attempts.filter(({ sample }) => sample.startsWith("val"))]).toEqual([["FIX"], []]);
+  });
+
+  it("turns away an edit that helps only the tasks that it was written for", async () => {
+    const meets = (id, has, task) => id !== "a" || (task.id < "t2" ? has("NARROW") : true);
+    const { finalists, winner } = await search([add("NARROW", "a")], meets);
+    expect([finalists.length, winner]).toEqual([1, undefined]);
+  });
+
+  it.each([undefined, { gain: 0.1, error: 0.05 }])(
+    "does not take lost answers for a lack of gain",
+    async (expected) => {
+      const lose = (attempts) => attempts.map(({ task }) => ({ kind: "unscored", task, reason: "An outage" }));
+      const finalist = { text: "New", kept: [], expected };
+      const validating = { skill: { text: "Old" }, val: [{ id: "v" }], room: () => 9, emit: () => {}, evaluate: lose };
+      expect(await chooseFinalist(validating, [finalist])).toBe(finalist);
+    },
+  );
 });

@@ -1,16 +1,22 @@
 import { sum } from "../../scoring/statistics.ts";
 import type { Edit } from "../../skills/skill.ts";
-import { type Belief, type Cell, ratesOf } from "./belief.ts";
+import { type Belief, type Cell, logitsWith, ratesOf } from "./belief.ts";
 import { add, average, chanceOfSign, DRAWS, type Draws, dot, zeros } from "./draws.ts";
 import type { Pool } from "./pool.ts";
 import { chanceOf } from "./sampler.ts";
 
-/** To be worth a line, an edit must win back this share of what its criterion loses. */
+/** To be worth a line, an edit must win back this share of what its criterion loses, and this much of one grade. */
 const WORTHWHILE = 0.25;
+const LEAST_GRADES = 0.55;
 /** A criterion that seldom fails counts as failing this often, so that a trifle earns no line. */
 const LEAST_LOSS = 0.3;
 /** The chance of moving a criterion at which an edit is said to bear on it. */
 const BEARING = 0.15;
+
+/** The chance of adding enough at which an edit is kept. The only one left needs less, since validation then judges it alone. */
+const KEEP = { amongOthers: 0.55, alone: 0.1 };
+/** The chance of being wanted under which an edit is not considered. */
+const OUTSIDER = 0.08;
 
 export interface Credit {
   edit: Edit;
@@ -20,6 +26,8 @@ export interface Credit {
   chance: number;
   /** The score that it adds when it is wanted. */
   stake: number;
+  /** The least score that it must add. */
+  least: number;
   /** The criteria that it claims; for an edit that names none, all that have been graded. */
   claims: string[];
   /** Its claims, and the other criteria that it may move. */
@@ -82,17 +90,25 @@ function reachOf(belief: Belief, edit: Edit): Pick<Credit, "claims" | "bearsOn" 
   };
 }
 
+/** What an edit for this criterion must add to the score to be worth a line. */
+function leastGain(belief: Belief, cells: Cell[]): number {
+  const losses = cells.map(
+    ({ weight, baseline }) => weight * Math.max(LEAST_LOSS, 1 - average(ratesOf(belief, baseline))),
+  );
+  return Math.max(WORTHWHILE * sum(losses), LEAST_GRADES * Math.max(...cells.map(({ weight }) => weight)));
+}
+
 /** Finds the best set of edits in each draw, by starting from all that do any good and dropping those that add too little. */
 export function creditEdits(belief: Belief, pool: Pool): Standings {
-  const lossIn = ({ weight, baseline }: Cell): number =>
-    weight * Math.max(LEAST_LOSS, 1 - average(ratesOf(belief, baseline)));
-  const losses = new Map([...belief.criteria].map(([id, cells]) => [id, sum(cells.map(lossIn))]));
+  const bars = new Map([...belief.criteria].map(([id, cells]) => [id, leastGain(belief, cells)]));
   const atBest = new Map(belief.cells.map((cell): [Cell, Draws] => [cell, cell.baseline.slice()]));
   const entries = pool.edits.map((edit) => {
     const net = effectsOf(belief, edit).reduce((total, { tasks, effect }) => add(total, effect, tasks), zeros());
     const wanted = net.map((effect) => Number(effect > 0));
     shift(atBest, edit, wanted, 1);
-    return { edit, wanted, gains: zeros(), support: Math.round(20 * average(wanted)), ...reachOf(belief, edit) };
+    const reach = reachOf(belief, edit);
+    const least = Math.max(...reach.claims.map((id) => bars.get(id) ?? 0));
+    return { edit, wanted, least, gains: zeros(), support: Math.round(20 * average(wanted)), ...reach };
   });
   const drop = ({ edit, wanted }: (typeof entries)[number], when: (draw: number) => boolean): void => {
     const dropped = wanted.map((has, draw) => Number(has === 1 && when(draw)));
@@ -105,9 +121,8 @@ export function creditEdits(belief: Belief, pool: Pool): Standings {
     (a, b) => a.support - b.support || b.edit.replace.length - a.edit.replace.length,
   );
   for (const entry of weakestFirst) {
-    const least = WORTHWHILE * Math.max(...entry.claims.map((id) => losses.get(id) ?? 0));
     entry.gains = gainsOf(belief, atBest, entry.edit);
-    drop(entry, (draw) => (entry.gains[draw] ?? 0) < least);
+    drop(entry, (draw) => (entry.gains[draw] ?? 0) < entry.least);
   }
   for (const entry of weakestFirst) {
     for (const rival of entries.filter(({ edit }) => pool.clash(edit, entry.edit)))
@@ -119,4 +134,24 @@ export function creditEdits(belief: Belief, pool: Pool): Standings {
     return { ...entry, chance, stake: chance && dot(gains, entry.wanted) / (DRAWS * chance) };
   });
   return { credits, atBest };
+}
+
+/**
+ * One set to keep, whichever draw is right. Of two edits that do the same, neither may be wanted in most draws, and yet
+ * one must stay; so each is judged beside the others that are left, the least promising first.
+ */
+export function chooseEdits(belief: Belief, credits: Credit[], pool: Pool): Edit[] {
+  const rising = credits
+    .filter(({ chance }) => chance > OUTSIDER)
+    .sort((a, b) => a.chance * a.stake - b.chance * b.stake);
+  let chosen = rising.reduce<Edit[]>((edits, { edit }) => pool.including(edits, edit), []);
+  const logits = new Map(belief.cells.map((cell) => [cell, logitsWith(cell, chosen)]));
+  for (const { edit, least } of rising) {
+    if (!chosen.includes(edit) || chosen.some((other) => pool.needs(other).includes(edit))) continue;
+    const chance = average(gainsOf(belief, logits, edit).map((gain) => Number(gain >= least)));
+    if (chance >= (chosen.length > 1 ? KEEP.amongOthers : KEEP.alone)) continue;
+    chosen = pool.excluding(chosen, edit);
+    shift(logits, edit, zeros().fill(1), -1);
+  }
+  return chosen;
 }

@@ -12,6 +12,8 @@ import { editsOf, type State } from "./state.ts";
 const SETTLED = 0.06;
 /** The doubt, weighed by what is at stake, that an answer must be expected to remove to be worth asking for. */
 const WORTH_AN_ANSWER = 0.002;
+/** The more has been gained, the less the last doubts matter: this gain doubles the bar. */
+const DOUBLING_GAIN = 0.4;
 /** A wave costs waiting, so it starts only for answers worth this many in all. */
 const WORTH_A_WAVE = 4;
 const POW = 0.5;
@@ -77,19 +79,15 @@ interface Option extends Order {
 /** The edits with which a task would tell most: all that bear on it, and then each in turn is switched if that tells more. */
 function bestOption({ credits, kept }: State, pool: Pool, task: Task, probes: Probe[]): Option {
   const option = (edits: Edit[]): Option => ({ task, probes, edits, value: sum(probes.map((it) => it.value(edits))) });
-  const including = (edits: Edit[], edit: Edit): Edit[] => [
-    ...edits.filter((other) => other !== edit && !pool.clash(other, edit)),
-    edit,
-  ];
   const likeliestFirst = editsOf(credits.toSorted((a, b) => b.chance - a.chance));
   const switches = likeliestFirst.filter((edit) => probes.some((probe) => probe.switches.includes(edit)));
   return switches.reduce(
     (best, edit) => {
       const { edits } = best;
-      const other = option(edits.includes(edit) ? edits.filter((it) => it !== edit) : including(edits, edit));
+      const other = option(edits.includes(edit) ? pool.excluding(edits, edit) : pool.including(edits, edit));
       return other.value > best.value ? other : best;
     },
-    option(switches.reduceRight(including, editsOf(kept))),
+    option(switches.reduceRight((edits, edit) => pool.including(edits, edit), editsOf(kept))),
   );
 }
 
@@ -107,17 +105,18 @@ export function planWave(state: State, pool: Pool, most: number): Order[] {
     return asked.length > 0 ? [new Probe(state, cell, asked)] : [];
   };
   const queue = [...state.belief.tasks].map(([task, cells]) => bestOption(state, pool, task, cells.flatMap(probesOf)));
+  const bar = WORTH_AN_ANSWER * (1 + average(state.gain) / DOUBLING_GAIN);
   const chosen: Option[] = [];
   while (chosen.length < most) {
     // Values fall as answers are planned, so only the leader's needs working out again.
     const [leader, next] = queue.sort((a, b) => b.value - a.value);
-    if (!leader || leader.value < WORTH_AN_ANSWER) break;
+    if (!leader || leader.value < bar) break;
     const option = bestOption(state, pool, leader.task, leader.probes);
     queue[0] = option;
-    if (option.value < Math.max(WORTH_AN_ANSWER, next?.value ?? 0)) continue;
+    if (option.value < Math.max(bar, next?.value ?? 0)) continue;
     chosen.push(option);
     for (const probe of option.probes) probe.take(option.edits);
   }
-  if (sum(chosen.map(({ value }) => value)) < WORTH_A_WAVE * WORTH_AN_ANSWER) return [];
-  return chosen.map(({ task, edits }) => ({ task, edits: pool.edits.filter((edit) => edits.includes(edit)) }));
+  if (sum(chosen.map(({ value }) => value)) < WORTH_A_WAVE * bar) return [];
+  return chosen.map(({ task, edits }) => ({ task, edits }));
 }

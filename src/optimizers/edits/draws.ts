@@ -29,6 +29,8 @@ export const centred = (draws: Draws): Draws => add(draws.slice(), ONES, -averag
 
 export const covariance = (centredOne: Draws, other: Draws): number => dot(centredOne, other) / DRAWS;
 
+export const deviation = (draws: Draws): number => Math.sqrt(Math.max(0, covariance(centred(draws), draws)));
+
 /** The share of draws on the given side of zero. */
 export function chanceOfSign(draws: Draws | undefined, sign: 1 | -1): number {
   let count = 0;

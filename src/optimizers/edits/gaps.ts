@@ -1,12 +1,15 @@
 import { sum } from "../../scoring/statistics.ts";
 import { type Failure, failuresIn } from "../feedback.ts";
 import { type Cell, logitsWith, ratesOf } from "./belief.ts";
-import { average, chanceOfSign, zeros } from "./draws.ts";
+import { average, chanceOfSign } from "./draws.ts";
 import type { Ledger, Order, Trial } from "./ledger.ts";
 import { editsOf, type State } from "./state.ts";
 
-/** A criterion is a gap when it is expected to be met less often than this: over all its tasks, or on one that it failed. */
-const GAP = { criterion: 0.7, task: 0.5 };
+/** The expected pass rates under which a criterion is a gap, and is doubtful. */
+const GAP = 0.7;
+const DOUBTFUL = 0.8;
+/** One task that keeps failing makes a gap too, but must fall this much lower. */
+const TASK_MARGIN = 0.2;
 /** What is left to find is not worth looking for when it is under this share of the gain so far. */
 const LITTLE = 0.04;
 const LOOKS_A_TASK = 2;
@@ -19,20 +22,28 @@ function currentTrials({ credits, kept }: State, ledger: Ledger, criterion: stri
   return ledger.trials.filter(({ edits }) => helpers.every((edit) => edits.includes(edit))).reverse();
 }
 
-/** The failures that are likely to remain, whichever of the edits in doubt prove good. The costliest come first. */
-export function gapsIn(state: State, ledger: Ledger): Failure[] {
-  const rateOf = (cell: Cell): number => average(ratesOf(state.belief, state.atBest.get(cell) ?? zeros()));
-  const gaps = [...state.belief.criteria].flatMap(([criterion, cells]) => {
+/**
+ * The failures to ask the proposer about, the costliest first. While edits are `stillOpen`, a failure that one of them
+ * will probably fix does not count. Doubtful failures ride along with a gap, but are not worth a call by themselves.
+ */
+export function gapsIn(state: State, ledger: Ledger, stillOpen: boolean): Failure[] {
+  const kept = editsOf(state.kept);
+  const rateOf = (cell: Cell): number =>
+    average(ratesOf(state.belief, (stillOpen && state.atBest.get(cell)) || logitsWith(cell, kept)));
+  const failures = [...state.belief.criteria].flatMap(([criterion, cells]) => {
     const rollouts = currentTrials(state, ledger, criterion).map(({ rollout }) => rollout);
     const failure = failuresIn(rollouts).find((each) => each.criterion === criterion);
     if (!failure) return [];
-    const isGap =
-      sum(cells.map(rateOf)) / cells.length < GAP.criterion ||
-      cells.some((cell) => failure.failed.some(({ task }) => task === cell.task) && rateOf(cell) < GAP.task);
-    return isGap ? [{ failure, loss: sum(cells.map((cell) => cell.weight * (1 - rateOf(cell)))) }] : [];
+    const onFailed = cells.filter((cell) => failure.failed.some(({ task }) => task === cell.task)).map(rateOf);
+    const rate = Math.min(sum(cells.map(rateOf)) / cells.length, TASK_MARGIN + Math.min(...onFailed));
+    return [{ failure, rate, loss: sum(cells.map((cell) => cell.weight * (1 - rateOf(cell)))) }];
   });
-  if (sum(gaps.map(({ loss }) => loss)) < LITTLE * average(state.gain)) return [];
-  return gaps.sort((a, b) => b.loss - a.loss).map(({ failure }) => failure);
+  const gaps = failures.filter(({ rate }) => rate < GAP);
+  if (gaps.length === 0 || sum(gaps.map(({ loss }) => loss)) < LITTLE * average(state.gain)) return [];
+  return failures
+    .filter(({ rate }) => rate < DOUBTFUL)
+    .sort((a, b) => b.loss - a.loss)
+    .map(({ failure }) => failure);
 }
 
 /** Answers from the kept edits on the tasks most likely to hide a failure: new tasks, and those whose failure may be chance. */

@@ -1,22 +1,25 @@
-import { CallFailed, CapReached } from "../../core/errors.ts";
+import { CapReached } from "../../core/errors.ts";
 import type { Task } from "../../core/task.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import type { Edit } from "../../skills/skill.ts";
 import { type Failure, failuresIn } from "../feedback.ts";
-import { NOTHING_FAILED, outOfRoom } from "../paired.ts";
-import { type Candidate, OUT_OF_ROOM, proposerFailed, type Search, type SearchResult } from "../search.ts";
+import { NOTHING_FAILED } from "../paired.ts";
+import { Rounds } from "../rounds.ts";
+import { OUT_OF_ROOM, type Search, type SearchResult } from "../search.ts";
 import { planWave } from "./design.ts";
-import { average, centred, covariance } from "./draws.ts";
+import { average, deviation } from "./draws.ts";
 import { gapsIn, planSurvey } from "./gaps.ts";
 import { Ledger, type Order } from "./ledger.ts";
 import { choosePanel } from "./panel.ts";
 import { Pool } from "./pool.ts";
-import { gathered, proposeEdits } from "./proposer.ts";
-import { proposeRules } from "./rule-proposer.ts";
-import { assess, editsOf, type State } from "./state.ts";
+import { Proposals } from "./proposals.ts";
+import { assess, editsOf, expectedGain, type State } from "./state.ts";
 
 const ROUNDS = 8;
-/** Rounds in a row without a kept edit that end the search. */
+/** Standard errors that are taken off a gain before it is relied on. */
+const CAUTION = 1.5;
+/** A rise in score that counts as progress, and the rounds in a row without one that end the search. */
+const PROGRESS = 0.01;
 const PATIENCE = 3;
 /** The most answers that are asked for at once, and the most such waves that test edits between two rounds. */
 const WAVE = 16;
@@ -25,25 +28,18 @@ const WAVES_A_ROUND = 5;
 const BUSY = 12;
 const MOST_TASKS = 48;
 
-/** Alternatives are cheap to test side by side, so the less often proposals work, the more are asked for at once. */
-function callsFor({ kept, rejected }: State, round: number): number {
-  if (round === 1) return 1;
-  return (kept.length + 1) / (kept.length + rejected.length + 2) < 0.3 ? 3 : 2;
-}
-
 class EditSearch {
   private readonly search: Search;
   private readonly pool: Pool;
   private readonly ledger: Ledger;
   private readonly panel: Task[];
   private readonly tasks: Task[];
-  private readonly everKept = new Set<Edit>();
-  private readonly unreadable: CallFailed[] = [];
+  private readonly rounds: Rounds;
+  private readonly proposals: Proposals;
   private lessons: Edit[];
   private state: State;
-  private rounds = 0;
-  private calls = 0;
-  /** Rounds since an edit was first kept, and waves since edits last came in. */
+  /** The most gain that has been fairly sure; the rounds since it rose; and waves since edits last came in. */
+  private assured = 0;
   private idle = 0;
   private waves = 0;
 
@@ -51,6 +47,8 @@ class EditSearch {
     this.search = search;
     this.pool = new Pool(search);
     this.ledger = new Ledger(search);
+    this.rounds = new Rounds(search.emit);
+    this.proposals = new Proposals(search);
     this.lessons = search.lessons;
     this.panel = choosePanel(search.train, Math.min(WAVE, Math.ceil(search.room() / 3)));
     this.tasks = [...new Set([...this.panel, ...search.train])].slice(0, MOST_TASKS);
@@ -63,10 +61,10 @@ class EditSearch {
     await this.ledger.run(orders.slice(0, room));
     this.state = assess(this.tasks, this.pool, this.ledger);
     const { kept, score, gain } = this.state;
-    const fresh = editsOf(kept).filter((edit) => !this.everKept.has(edit));
-    for (const edit of fresh) this.everKept.add(edit);
-    if (fresh.length > 0) this.idle = 0;
-    if (fresh.length === 0 && this.ledger.orders.length > orders.length) return;
+    const assured = average(gain) - CAUTION * deviation(gain);
+    const isProgress = assured > this.assured + PROGRESS;
+    if (isProgress) [this.assured, this.idle] = [assured, 0];
+    else if (this.ledger.orders.length > orders.length) return;
     const detail = `estimated from ${this.ledger.trials.length} answers, edits kept: ${kept.length}`;
     this.search.emit({ type: "score", score: score + average(gain), detail });
   }
@@ -79,23 +77,10 @@ class EditSearch {
   }
 
   private async propose(failures: Failure[]): Promise<void> {
-    const { search, state } = this;
-    if (search.room() === 0) throw new CapReached(OUT_OF_ROOM);
-    const round = ++this.rounds;
+    if (this.search.room() === 0) throw new CapReached(OUT_OF_ROOM);
     this.idle++;
-    search.emit({ type: "stage", stage: "search", detail: `round ${round}, failing criteria: ${failures.length}` });
-    const { text, files } = applyEdits(search.skill, editsOf(state.kept));
-    const brief = { text, files, failures, rejected: [...search.rejectedBefore, ...state.rejected] };
-    const calls = Array.from({ length: callsFor(state, round) }, () =>
-      (search.smallProposer ? proposeRules : proposeEdits)(search, { ...brief, attempt: ++this.calls }),
-    );
-    const proposals = await gathered(calls).catch((error: unknown) => {
-      if (!(error instanceof CallFailed)) throw error;
-      search.emit({ type: "notice", message: `Round ${round} got no usable proposal: ${error.message}` });
-      this.unreadable.push(error);
-      return [];
-    });
-    this.admit(proposals);
+    const ask = (): Promise<Edit[]> => this.proposals.next(this.state, failures);
+    this.admit(await this.rounds.next(`failing criteria: ${failures.length}`, ask));
   }
 
   /** Takes in the lessons that may close these gaps; false when there are none. */
@@ -113,25 +98,27 @@ class EditSearch {
   }
 
   private whyNoMoreRounds(): string | undefined {
-    if (this.rounds >= (this.search.iterations ?? ROUNDS)) return "it reached its last round";
+    if (this.rounds.count >= (this.search.iterations ?? ROUNDS)) return "it reached its last round";
     return this.idle >= PATIENCE ? `${PATIENCE} rounds in a row brought no gain` : undefined;
   }
 
   /** Proposes, tests and looks for more failures, whichever is most needed, until none is. Returns why it stopped. */
-  async explore(): Promise<string> {
+  private async explore(): Promise<string> {
     await this.run(this.panel.map((task) => ({ task, edits: [] })));
     for (;;) {
       const ending = this.whyNoMoreRounds();
-      const gaps = ending ? [] : gapsIn(this.state, this.ledger);
-      const recalled = this.recall(gaps);
-      const proposing = gaps.length > 0 && !recalled && this.plan().length < BUSY;
-      if (proposing) await this.propose(gaps);
       const tests = this.plan();
-      if (tests.length > 0) {
+      const gaps = ending ? [] : gapsIn(this.state, this.ledger, tests.length > 0);
+      const pooled = this.pool.edits.length;
+      if (gaps.length > 0 && !this.recall(gaps) && tests.length < BUSY) await this.propose(gaps);
+      const hasNew = this.pool.edits.length > pooled;
+      const wave = hasNew ? this.plan() : tests;
+      if (wave.length > 0) {
         this.waves++;
-        await this.run(tests);
+        await this.run(wave);
       } else if (ending) return ending;
-      else if (gaps.length === 0) {
+      else if (gaps.length === 0 || hasNew) {
+        // New edits that are not worth testing show that the known gaps are too slight to matter.
         const survey = planSurvey(this.state, this.ledger, WAVE);
         if (survey.length === 0) break;
         await this.run(survey);
@@ -141,19 +128,18 @@ class EditSearch {
     return hasFailed ? "only stray failures were left" : NOTHING_FAILED;
   }
 
-  result(stopped: string): SearchResult {
-    const { rounds, unreadable } = this;
-    const { kept, gain, rejected, undecided } = this.state;
-    if (rounds > 0 && unreadable.length === rounds && kept.length === 0) throw proposerFailed(unreadable[0]);
+  async finish(): Promise<SearchResult> {
+    const stopped = await this.rounds.ending(this.explore());
+    const { kept, rejected, undecided } = this.state;
     const { text, files } = applyEdits(this.search.skill, editsOf(kept));
-    const expected = { gain: average(gain), error: Math.sqrt(covariance(centred(gain), gain)) };
-    const finalists: Candidate[] = kept.length > 0 ? [{ text, files, kept, expected }] : [];
-    // A rejected edit is never tried again, which would be unfair to one that the cap cut short.
-    return { finalists, rejected: stopped === OUT_OF_ROOM ? rejected : [...rejected, ...undecided], rounds, stopped };
+    return {
+      finalists: kept.length > 0 ? [{ text, files, kept, expected: expectedGain(this.state) }] : [],
+      // A rejected edit is never tried again, which would be unfair to one that the cap cut short.
+      rejected: stopped === OUT_OF_ROOM ? rejected : [...rejected, ...undecided],
+      rounds: this.rounds.count,
+      stopped,
+    };
   }
 }
 
-export async function optimizeWithEdits(search: Search): Promise<SearchResult> {
-  const editSearch = new EditSearch(search);
-  return editSearch.result(await editSearch.explore().catch(outOfRoom));
-}
+export const optimizeWithEdits = (search: Search): Promise<SearchResult> => new EditSearch(search).finish();

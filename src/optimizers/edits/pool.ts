@@ -6,30 +6,35 @@ import type { Search } from "../search.ts";
 const sameChange = (a: Edit, b: Edit): boolean =>
   a.file === b.file && a.find.trim() === b.find.trim() && a.replace.trim() === b.replace.trim();
 
-/** An edit to what a kept edit wrote becomes a new version of that edit, so that every edit applies to the skill as it is. */
-function standingAlone(search: Search, edit: Edit, kept: Edit[]): { edit: Edit; revises?: Edit } {
-  const find = edit.find.trim();
-  const revises = kept.find(({ file, replace }) => find && file === edit.file && replace.includes(find));
-  if (!revises || applyEdits(search.skill, [edit]).failed.length === 0) return { edit };
-  const replace = revises.replace.replace(find, () => edit.replace.trim());
-  const fixes = [...new Set([...revises.fixes, ...edit.fixes])];
-  return { edit: { ...revises, replace, fixes, reason: `${revises.reason} ${edit.reason}` }, revises };
-}
-
-/** The edits that are worth paying to test, and those that were turned away for free. */
+/** The edits that are worth paying to test, which of them go together, and those that were turned away for free. */
 export class Pool {
   readonly edits: Edit[] = [];
   readonly refused: RejectedEdit[] = [];
-  private readonly clashes = new Map<Edit, Edit[]>();
+  private readonly links = new Map<Edit, { needs: Edit[]; clashes: Edit[] }>();
   private readonly search: Search;
 
   constructor(search: Search) {
     this.search = search;
   }
 
+  /** The edits that wrote the text which this one changes. */
+  needs(edit: Edit): Edit[] {
+    return this.links.get(edit)?.needs ?? [];
+  }
+
   /** Whether the two change the same text, so that no version can have both. */
   clash(a: Edit, b: Edit): boolean {
-    return Boolean(this.clashes.get(a)?.includes(b) || this.clashes.get(b)?.includes(a));
+    return Boolean(this.links.get(a)?.clashes.includes(b) || this.links.get(b)?.clashes.includes(a));
+  }
+
+  /** A version with one more edit and what it needs, and without what stands in its way. */
+  including(edits: Edit[], edit: Edit): Edit[] {
+    const added = [...this.needs(edit), edit];
+    return this.edits.filter((it) => added.includes(it) || (edits.includes(it) && !this.clash(it, edit)));
+  }
+
+  excluding(edits: Edit[], edit: Edit): Edit[] {
+    return edits.filter((it) => it !== edit && !this.needs(it).includes(edit));
   }
 
   /** Why these edits cannot be used together; undefined when they can. */
@@ -38,22 +43,31 @@ export class Pool {
     return failed[0]?.why ?? this.search.faultsOf(text, files)[0]?.message;
   }
 
+  /** Whether a new edit applies after these others. */
+  private applies(edit: Edit, others: Edit[]): boolean {
+    const before = this.edits.filter((it) => others.includes(it));
+    return applyEdits(this.search.skill, [...before, edit]).failed.length === 0;
+  }
+
+  private linksOf(edit: Edit, kept: Edit[]): { needs: Edit[]; clashes: Edit[] } {
+    const needs = this.applies(edit, [])
+      ? []
+      : kept.filter((other) => !this.applies(edit, this.excluding(kept, other)));
+    const clashes = this.edits.filter((other) => !this.applies(edit, [...needs, ...this.needs(other), other]));
+    return { needs, clashes };
+  }
+
   /** Takes in the proposals that are new, apply, and break no constraint beside the kept edits. */
   admit(proposals: Edit[], kept: Edit[]): void {
-    const { skill, rejectedBefore } = this.search;
-    for (const proposal of proposals) {
-      const { edit, revises } = standingAlone(this.search, proposal, kept);
-      const known = [...this.edits, ...[...rejectedBefore, ...this.refused].map((rejection) => rejection.edit)];
+    for (const edit of proposals) {
+      const known = [...this.edits, ...[...this.search.rejectedBefore, ...this.refused].map((it) => it.edit)];
       if (known.some((other) => sameChange(other, edit))) continue;
-      const fails = (edits: Edit[]): boolean => applyEdits(skill, edits).failed.length > 0;
-      const clashes = fails([edit]) ? [] : this.edits.filter((other) => other === revises || fails([other, edit]));
-      const why = fails([edit])
-        ? this.objectionTo([edit])
-        : this.objectionTo([...kept.filter((other) => !clashes.includes(other)), edit]);
+      const links = this.applies(edit, []) || this.applies(edit, kept) ? this.linksOf(edit, kept) : undefined;
+      const why = this.objectionTo([...kept.filter((other) => !links?.clashes.includes(other)), edit]);
       if (why) this.refused.push({ edit, why });
-      else {
+      else if (links) {
         this.edits.push(edit);
-        this.clashes.set(edit, clashes);
+        this.links.set(edit, links);
       }
     }
   }

@@ -40,7 +40,7 @@ const EFFECTS = Float64Array.of(-8, -2.5, 0, 0.75, 2, 4, 6, 9);
 const NONE = [0, 0, 1, 0, 0, 0, 0, 0];
 const SLIGHT = [0, 0, 0, 1, 0, 0, 0, 0];
 const PARTIAL = [0, 0, 0, 0.2, 0.8, 0, 0, 0];
-const STRONG = [0, 0, 0, 0, 0.05, 0.3, 0.4, 0.25];
+const STRONG = [0, 0, 0, 0, 0.03, 0.28, 0.54, 0.15];
 const HARM = [0.35, 0.65, 0, 0, 0, 0, 0, 0];
 
 const sometimes = (chance: number, effect: number[]): number[] =>
@@ -56,7 +56,7 @@ export function editPrior(others: number): Prior {
     levels: EFFECTS,
     kinds: [
       kind(0.34, NONE, NONE),
-      kind(0.28, sometimes(0.95, STRONG), sometimes(0.1 * one, STRONG)),
+      kind(0.28, sometimes(0.95, STRONG), sometimes(0.3 * one, STRONG)),
       kind(0.06, sometimes(0.9, PARTIAL), NONE),
       kind(0.08, SLIGHT, NONE),
       // It does only some of what it claims; or something else.

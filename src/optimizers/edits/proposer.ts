@@ -13,10 +13,11 @@ import { describeFailures, describeSkill, type Failure, WRITING_RULES } from "..
 import type { Search } from "../search.ts";
 
 const INSTRUCTIONS = `You improve a skill: the instructions that an AI assistant follows. Its answers failed some criteria. Propose small edits to the skill, one for each cause of failure, so that its next answers pass.
-- find: text copied exactly from the skill, to change or remove; or "" to add a line at the end. Prefer correcting a wrong or vague line to adding another.
-- replace: the new text.
 - fixes: the ids of the criteria that this edit fixes.
 - reason: one sentence on why the answers failed.
+- find: "" to add a line at the end; or, when a line of the skill is wrong or vague, that text copied exactly. Never text from a request or an answer.
+- replace: the new instruction, as a direct order to the assistant.
+For a skill about recipes: {"fixes": ["units"], "reason": "Weights were in ounces.", "find": "", "replace": "- Give every weight in grams."}
 Each edit is tested alone, so none may depend on another. When few characters may be added, make room within the edit, by saying the text that it replaces more briefly.
 ${WRITING_RULES}`;
 
@@ -33,7 +34,8 @@ const APPROACHES = [
 const REJECTIONS_SHOWN = 12;
 const FILE_CHARACTERS = 24_000;
 
-const wholeEdit = z.object({ find: z.string(), replace: z.string(), fixes: z.array(z.string()), reason: z.string() });
+/** The cause comes first, so that the model has named it by the time it writes the edit. */
+const wholeEdit = z.object({ fixes: z.array(z.string()), reason: z.string(), find: z.string(), replace: z.string() });
 
 /** Only `replace` cannot be done without: taking its absence for "" would delete text. */
 function filledIn(edit: unknown): unknown {
@@ -73,9 +75,12 @@ export interface Brief {
 
 /** The other files that the failing answers used, the most used first, as many as are affordable. An edit to any other would change none of those answers. */
 function filesToShow({ skill }: Search, { files, failures }: Brief): SkillFiles {
-  const answers = [...new Set(failures.flatMap(({ failed }) => failed))];
+  const answers = [...new Set(failures.flatMap(({ failed }) => failed.map(({ answer }) => answer)))];
+  // A runner that cannot count tokens cannot see steps either, so its answers may have used any file that the skill names.
   const uses = (path: string): number =>
-    answers.filter(({ answer }) => answer.steps.some((step) => step.arguments.includes(posix.basename(path)))).length;
+    answers.filter(({ steps, tokens }) =>
+      tokens === null ? skill.text.includes(path) : steps.some((step) => step.arguments.includes(posix.basename(path))),
+    ).length;
   const used = Object.entries({ ...skill.editable, ...files }).filter(([path]) => uses(path) > 0);
   const shown: SkillFiles = {};
   let room = FILE_CHARACTERS;
@@ -87,7 +92,7 @@ function filesToShow({ skill }: Search, { files, failures }: Brief): SkillFiles 
   return shown;
 }
 
-/** Asks for edits to `text`. An edit that names no known criterion is taken to claim every failing one. */
+/** Asks for edits to `text`. */
 export async function proposeEdits(search: Search, brief: Brief): Promise<Edit[]> {
   const { text, failures, rejected, attempt } = brief;
   const failing = failures.map((failure) => failure.criterion);
@@ -111,13 +116,12 @@ export async function proposeEdits(search: Search, brief: Brief): Promise<Edit[]
   });
   return edits.map(({ file: named, ...edit }) => {
     const file = fileOf(search.skill, { file: named });
-    const fixes = failing.filter((id) => edit.fixes.includes(id));
-    return { ...(file && { file }), ...edit, fixes: fixes.length > 0 ? fixes : failing };
+    return { ...(file && { file }), ...edit };
   });
 }
 
 /** The edits of calls made side by side. An unusable reply costs only its own, unless none is usable. */
-export async function gathered(calls: Promise<Edit | Edit[]>[]): Promise<Edit[]> {
+export async function gathered(calls: Promise<Edit[]>[]): Promise<Edit[]> {
   const results = await Promise.allSettled(calls);
   const errors = results.flatMap((result): unknown[] => (result.status === "rejected" ? [result.reason] : []));
   const fatal = errors.find((error) => !(error instanceof CallFailed));

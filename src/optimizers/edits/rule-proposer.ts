@@ -38,7 +38,7 @@ async function ruleFor(
   search: Search,
   { criterion, statement, failed, of }: Failure,
   { attempt }: Brief,
-): Promise<Edit> {
+): Promise<Edit[]> {
   // A criterion that only some tasks have needs a rule that says when it applies.
   const isShared = search.train.every((task) => bearsOn(task, [criterion]));
   const request = isShared ? undefined : failed[attempt % failed.length]?.task.task_input;
@@ -47,7 +47,7 @@ async function ruleFor(
   // Plain text, because asked for JSON it writes rules that demand JSON.
   const { text } = await search.proposer({
     messages: [
-      { role: "system", content: INSTRUCTIONS },
+      { role: "system", content: [INSTRUCTIONS, ...search.insights].join("\n") },
       ...examples.flatMap(([failure, rule]): ChatMessage[] => [
         { role: "user", content: failure },
         { role: "assistant", content: rule },
@@ -58,17 +58,18 @@ async function ruleFor(
     temperature: attempt === 1 ? 0 : 0.7,
     sample: `${search.seed}/rule/${attempt}`,
   });
-  const [rule] = text.trim().split("\n");
-  return {
-    find: "",
-    replace: `- ${rule}`,
-    fixes: [criterion],
-    reason: `${failed.length} of ${of} answers failed: ${statement}`,
-  };
+  const [rule = ""] = text
+    .trim()
+    .replace(/^[-*] /, "")
+    .split("\n");
+  // JSON or a fence is no rule.
+  if (/^([{[`]|$)/.test(rule)) return [];
+  const reason = `${failed.length} of ${of} answers failed: ${statement}`;
+  return [{ find: "", replace: `- ${rule}`, fixes: [criterion], reason }];
 }
 
 /**
- * Proposing as the embedded model can do it: one new rule a call, for one criterion. Shown the skill and whole answers,
+ * Proposing as a small model can do it: one new rule a call, for one criterion. Shown the skill and whole answers,
  * it edits the answers instead, so it never changes or removes a line.
  */
 export async function proposeRules(search: Search, brief: Brief): Promise<Edit[]> {

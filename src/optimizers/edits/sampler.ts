@@ -50,7 +50,7 @@ const LOGISTIC = Float64Array.from(
 const TINY = 1e-100;
 
 export function chanceOf(logit: number, slip: number): number {
-  const held = logit > FARTHEST ? FARTHEST : logit < -FARTHEST ? -FARTHEST : logit;
+  const held = logit > FARTHEST ? FARTHEST : Math.max(logit, -FARTHEST);
   return slip + (1 - 2 * slip) * (LOGISTIC[(STEPS * (held + FARTHEST)) | 0] ?? 0);
 }
 

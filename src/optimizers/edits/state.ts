@@ -1,16 +1,19 @@
 import type { Task } from "../../core/task.ts";
 import type { KeptEdit, RejectedEdit } from "../../reports/run-record.ts";
+import { mean } from "../../scoring/statistics.ts";
 import { rate } from "../../scoring/tally.ts";
 import type { Edit } from "../../skills/skill.ts";
+import type { Candidate } from "../search.ts";
 import { type Belief, fitBelief, logitsWith, ratesOf } from "./belief.ts";
-import { type Credit, creditEdits, type Standings } from "./credit.ts";
-import { add, average, type Draws, zeros } from "./draws.ts";
+import { type Credit, chooseEdits, creditEdits, type Standings } from "./credit.ts";
+import { add, average, type Draws, deviation, zeros } from "./draws.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Pool } from "./pool.ts";
 
-/** The chance of being wanted at which an edit is kept, and under which it is rejected. */
-const KEEP = 0.6;
+/** The chance of being wanted under which an edit is rejected. */
 const REJECT = 0.2;
+/** How far a gain on one task may be from the gain on another, as a share of it. */
+const TRANSFER = 0.5;
 
 /** Where the search stands. */
 export interface State extends Standings {
@@ -39,47 +42,59 @@ function whyNotKept({ harms, helps }: Credit, { without, with: having }: KeptEdi
   return helps.length > 0 ? `it added too little to the other edits (${counts})` : `it did not help (${counts})`;
 }
 
+/** Why each of the chosen edits that must go does, when together they break a constraint such as the size limit. */
+function crowdedOut(chosen: Credit[], pool: Pool): Map<Edit, string> {
+  const crowded = new Map<Edit, string>();
+  if (chosen.length === 0 || !pool.objectionTo(editsOf(chosen))) return crowded;
+  let fitting: Edit[] = [];
+  for (const { edit } of chosen.toSorted((a, b) => b.stake - a.stake)) {
+    const why = pool.objectionTo(pool.including(fitting, edit));
+    if (why) crowded.set(edit, why);
+    else fitting = pool.including(fitting, edit);
+  }
+  for (const edit of fitting) crowded.delete(edit);
+  return crowded;
+}
+
 export function assess(tasks: Task[], pool: Pool, ledger: Ledger): State {
   const belief = fitBelief(tasks, pool.edits, ledger.trials);
   const { credits, atBest } = creditEdits(belief, pool);
-  const tried = credits
-    .map((credit) => {
-      const { edit, helps } = credit;
-      const criteria = helps.length > 0 ? helps : credit.claims;
-      const rivals = credits.filter((other) => other.helps.some((id) => criteria.includes(id)));
-      return { credit, edit, evidence: ledger.evidenceFor(edit, criteria, editsOf(rivals)) };
-    })
-    .filter(({ evidence }) => evidence.with.of > 0);
-
+  const entries = credits.map((credit) => {
+    const criteria = credit.helps.length > 0 ? credit.helps : credit.claims;
+    const rivals = credits.filter(({ chance, claims, helps }) =>
+      [...helps, ...(chance > REJECT ? claims : [])].some((id) => criteria.includes(id)),
+    );
+    return { ...credit, evidence: ledger.evidenceFor(credit.edit, criteria, editsOf(rivals)) };
+  });
   // The model alone keeps nothing: the plain counts, which the report shows, must agree.
-  const earned = tried.filter(
-    ({ credit, evidence }) => credit.chance >= KEEP && rate(evidence.with) > rate(evidence.without),
-  );
-  const crowded = new Map<Edit, string>();
-  if (earned.length > 0 && pool.objectionTo(editsOf(earned))) {
-    const fitting: Edit[] = [];
-    for (const { edit } of earned.toSorted((a, b) => b.credit.stake - a.credit.stake)) {
-      const why = pool.objectionTo([...fitting, edit]);
-      if (why) crowded.set(edit, why);
-      else fitting.push(edit);
-    }
-  }
-  const kept = earned.filter(({ edit }) => !crowded.has(edit));
-  const others = tried
-    .filter((entry) => !kept.includes(entry))
-    .map(({ credit, edit, evidence }) => ({
-      settled: credit.chance < REJECT || crowded.has(edit),
-      rejection: { edit, why: crowded.get(edit) ?? whyNotKept(credit, evidence) },
-    }));
+  const backed = entries.filter(({ evidence }) => rate(evidence.with) > rate(evidence.without));
+  const chosenEdits = chooseEdits(belief, backed, pool);
+  const chosen = entries.filter(({ edit }) => chosenEdits.includes(edit));
+  const crowded = crowdedOut(chosen, pool);
+  const kept = chosen.filter(({ edit }) => !crowded.has(edit));
+
+  const others = entries.filter((entry) => !kept.includes(entry) && entry.evidence.with.of > 0);
+  const rejections = (settled: boolean): RejectedEdit[] =>
+    others
+      .filter(({ edit, chance }) => settled === (chance < REJECT || crowded.has(edit)))
+      .map((entry) => ({ edit: entry.edit, why: crowded.get(entry.edit) ?? whyNotKept(entry, entry.evidence) }));
   const before = scoresWith(belief, []);
   return {
     belief,
     credits,
     atBest,
     kept: kept.map(({ edit, evidence }) => ({ edit, evidence })),
-    rejected: [...pool.refused, ...others.filter(({ settled }) => settled).map(({ rejection }) => rejection)],
-    undecided: others.filter(({ settled }) => !settled).map(({ rejection }) => rejection),
+    rejected: [...pool.refused, ...rejections(true)],
+    undecided: rejections(false),
     score: average(before),
     gain: add(scoresWith(belief, editsOf(kept)), before, -1),
   };
+}
+
+/** What the kept edits should gain on new tasks. The fewer tasks share the criteria that they fix, the less sure that is. */
+export function expectedGain({ belief, kept, gain }: State): Candidate["expected"] {
+  const fixed = kept.flatMap(({ evidence }) => evidence.criteria);
+  const tasksEach = mean(fixed.map((id) => belief.criteria.get(id)?.length ?? 1)) ?? 1;
+  const transfer = (TRANSFER * average(gain)) / Math.sqrt(tasksEach);
+  return { gain: average(gain), error: Math.hypot(deviation(gain), transfer) };
 }
