@@ -13,7 +13,7 @@ function resultLines(result: RunResult, { sides }: Plan): string[] {
     result.summary,
     "",
     `Verdict   ${result.verdict}`,
-    `Report    ${result.report}`,
+    `Report    ${result.page}`,
     ...(proposed ? [`Diff      ${result.patch}`] : []),
     ...(proposed && !isFailed(result.verdict) ? [`To adopt  run git apply on that diff in ${result.apply_in}`] : []),
     `Spent     ${dollars(result.cost_usd)}, ${counted(result.calls, "call")}, ${elapsed(result.elapsed_seconds)}`,

@@ -1,4 +1,4 @@
-import { inert } from "../core/inert.ts";
+import { inert, inertJson } from "../core/inert.ts";
 
 /** The command's result. */
 export function printLines(lines: string[]): void {
@@ -6,7 +6,7 @@ export function printLines(lines: string[]): void {
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  process.stdout.write(`${inertJson(value, 2)}\n`);
 }
 
 /** Progress, warnings and errors, which never mix with the result. */

@@ -33,7 +33,7 @@ type Item = Workload & { role: Role };
 const ANSWER_TOKENS = 350;
 const TYPICAL_ROUNDS = { edits: 4, gepa: 10, mipro: 4, genome: 4 };
 /** For the optimizers whose rounds do not grow with the tasks, and whose proposals do not grow with the rounds. */
-const ANSWERS_A_ROUND: Partial<Record<OptimizerName, number>> = { mipro: 30, genome: 48 };
+const ANSWERS_A_ROUND: Partial<Record<OptimizerName, number>> = { edits: 14, mipro: 30, genome: 48 };
 const PROPOSALS: Partial<Record<OptimizerName, number>> = { mipro: 5, genome: 0 };
 /** An agent sends its own instructions and tools with every call. */
 const AGENT_PROMPT_TOKENS = 4500;
@@ -114,7 +114,7 @@ export function estimateRun(plan: Sized, prices: Prices): Estimate {
   const { skill, tasks, settings, goal } = plan;
   const sizes = sizesOf(tasks);
   const rounds = Math.min(settings.iterations ?? Number.POSITIVE_INFINITY, TYPICAL_ROUNDS[settings.optimizer]);
-  const proposals = PROPOSALS[settings.optimizer] ?? rounds;
+  const proposals = PROPOSALS[settings.optimizer] ?? rounds * (settings.optimizer === "edits" ? 2 : 1);
   const panel = Math.min(sizes.train, TYPICAL_PANEL);
   const search =
     panel + rounds * (ANSWERS_A_ROUND[settings.optimizer] ?? 2 * panel) + 2 * Math.min(sizes.val, MOST_VAL_TASKS);
@@ -127,7 +127,7 @@ export function estimateRun(plan: Sized, prices: Prices): Estimate {
       role: "optimizer",
       calls: proposals,
       promptTokens: proposals * (skillTokens + 3000),
-      completionTokens: proposals * (1500 + (settings.optimizer === "gepa" ? skillTokens : 0)),
+      completionTokens: proposals * (1000 + (settings.optimizer === "gepa" ? skillTokens : 0)),
     },
   ];
   return rounded([total(items, prices)], settings);
