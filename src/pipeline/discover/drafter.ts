@@ -64,6 +64,13 @@ const oneLine = (text: string): string =>
     .replace(/\s+/g, " ")
     .trim();
 
+/** An agent would go looking for a script that the draft names and lacks. The user's own are elsewhere. */
+function missingScripts(body: string, files: SkillFiles, known: string[]): Fault[] {
+  return [...new Set(body.match(/\bscripts\/[\w.-]*\w/g))]
+    .filter((path) => !Object.hasOwn(files, path) && !known.some((text) => text.includes(path)))
+    .map((path) => ({ rule: "missing-file", message: `It names ${path}, which is not there.` }));
+}
+
 function assembled(reply: Reply, target: Target, context: TaskContext): Draft {
   const title = oneLine(reply.title);
   const written = withLf(reply.instructions);
@@ -78,13 +85,15 @@ function assembled(reply: Reply, target: Target, context: TaskContext): Draft {
     const text = withSection(into, `${heading}\n\n${body}`);
     const isRepeated = into.text.split("\n").some((line) => line.trim() === heading);
     const repeated = isRepeated ? [{ rule: "heading", message: "The skill has a section of that title." }] : [];
-    const faults = [...repeated, ...candidateFaults(into, text, context)];
+    const missing = missingScripts(body, {}, [into.text, ...context.userTexts]);
+    const faults = [...repeated, ...missing, ...candidateFaults(into, text, context)];
     return { skill: into, text, files: {}, adds: digest(heading), faults };
   }
   const skill = skillAt(target.root, target.name, oneLine(reply.description), `# ${title}\n\n${body}`);
   const { script = "", script_name = "" } = reply;
   const files = script.trim() ? { [`scripts/${posix.basename(script_name)}`]: `${withLf(script).trim()}\n` } : {};
-  return { skill, text: skill.text, files, faults: draftFaults(skill, context, files, target) };
+  const faults = [...draftFaults(skill, context, files, target), ...missingScripts(body, files, context.userTexts)];
+  return { skill, text: skill.text, files, faults };
 }
 
 /** Writes the draft from the requests alone, before any task exists. One that breaks a constraint gets a second try. */

@@ -8,9 +8,10 @@ const MOST_WORDS = 10;
 /** Short enough to join "summary" with "summarise", and "translate" with "translation". */
 const STEM_LETTERS = 6;
 
+const singular = (word: string): string => word.replace(/(?<=[a-z]{2}[a-rt-z])s$/, "");
+
 const stemOf = (word: string): string =>
-  word
-    .replace(/(?<=[a-z]{2}[a-rt-z])s$/, "")
+  singular(word)
     .replace(/(?<=[a-z]{4})(?:ing|ed|ly)$/, "")
     .replace(/(?<=[a-z]{3})(?:ie|e|y)$/, "")
     .slice(0, STEM_LETTERS);
@@ -28,36 +29,37 @@ const EMPTY = new Set(
   sound start step still stop stuff sure take tell text than thank that the their them then there these they thing think
   this those three time to today together tomorrow too try turn two up us use used user using ve version very wait want was
   way we well were what when where which who why will wish with work would write writing yeah yep yes yesterday yet you your
-  code repo repository project branch function method class variable test bug error build commit diff
+  code repo repository project branch function method class variable test bug error build commit diff readme import open read
   一下 一個 一个 一份 一篇 一段 一些 一點 一点 這個 这个 那個 那个 這些 这些 這份 这份 這段 这段 這篇 这篇 這樣 这样 這裡 这里 下面 以下 上面 剛才 刚才
   幫我 帮我 給我 给我 幫忙 帮忙 麻煩 麻烦 請問 请问 可以 能不能 需要 想要 我想 我要 我的 我們 我们 你的 你們 你们 什麼 什么 怎麼 怎么 怎麼樣 怎么样 為什麼
   为什么 如何 如果 然後 然后 還是 还是 還有 还有 就是 是不是 有沒有 有没有 沒有 没有 已經 已经 現在 现在 今天 明天 昨天 最近 根據 根据 按照 關於 关于 生成
-  整理 寫一 写一 做一 看看 看一 內容 内容 東西 东西 問題 问题 文件 檔案 繼續 继续 接著 接着 下一步 好的 好了 謝謝 谢谢 感謝 感谢 你好 您好 早上 早安 晚上 晚安
-  哈哈 在嗎 在吗 再見 再见 知道 明白 收到 辛苦 不錯 不错 笑話 笑话 詳細 详细 簡單 简单 解釋 解释 告訴 告诉 希望 要是 使用 用戶 用户 技能 時候 时候 出來 出来
+  整理 寫一 写一 做一 看看 看一 看一下 內容 内容 東西 东西 問題 问题 文件 檔案 繼續 继续 接著 接着 下一步 好的 好了 謝謝 谢谢 感謝 感谢 你好 您好 早上 早安 晚上 晚安
+  哈哈 在嗎 在吗 再見 再见 知道 明白 收到 辛苦 不錯 不错 笑話 笑话 詳細 详细 簡單 简单 多少 解釋 解释 告訴 告诉 希望 要是 使用 用戶 用户 技能 時候 时候 出來 出来
   代碼 代码 程式 項目 项目 專案 函數 函数 測試 测试`
     .split(/\s+/)
-    .map(stemOf),
+    .map(singular),
 );
 const PARTICLES =
-  /[的了嗎吗呢吧啊呀哦嗯把將将請请幫帮給给我你他她它這这那個个份是在和與与跟也都就再還还很要想能寫写做成下一些為为用從从到們们好]+/u;
+  /[的了嗎吗呢吧啊呀哦嗯把將将請请幫帮給给我你他她它這这那個个份是在和與与跟也都就再還还很要想能寫写做成下一些為为用從从到們们好封件款篇張张條条段]+/u;
+/** The dictionary has entries such as 写个 and 我把, which are no words. */
+const PHRASE = /^(?:[我你這这那].|.[個个了我])$/u;
 
 const HAN = /\p{sc=Han}+/gu;
 let segmenter: Intl.Segmenter | undefined;
 
-/** Characters that the dictionary leaves single are often one word that it lacks. */
+/** Characters that the dictionary leaves single are often one word that it lacks, so they go by pairs. */
 function chineseWords(run: string): string[] {
   segmenter ??= new Intl.Segmenter("zh", { granularity: "word" });
-  const marked = Array.from(segmenter.segment(run), ({ segment }) =>
-    segment.length > 1 ? ` ${segment} ` : segment.replace(PARTICLES, " "),
-  );
-  return marked.join("").split(" ");
+  const segments = Array.from(segmenter.segment(run), ({ segment }) => segment);
+  const singles = segments.map((segment) => (segment.length > 1 ? " " : segment.replace(PARTICLES, " "))).join("");
+  return [...segments.filter((segment) => segment.length > 1 && !PHRASE.test(segment)), ...terms(singles)];
 }
 
 /** All the words of a text that tell one subject from another. */
 export function wordsOf(text: string): string[] {
   const words = [...terms(text.replace(HAN, " ")), ...(text.match(HAN) ?? []).flatMap(chineseWords)];
-  const stems = words.filter((word) => word.length > 1 && !/^\d/.test(word)).map(stemOf);
-  return [...new Set(stems)].filter((stem) => !EMPTY.has(stem));
+  const telling = words.filter((word) => word.length > 1 && !/^\d/.test(word) && !EMPTY.has(singular(word)));
+  return [...new Set(telling.map(stemOf))];
 }
 
 /** What a request asks, without what it pastes: its first paragraph, or its last when the pasted text comes first. */

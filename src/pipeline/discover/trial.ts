@@ -77,6 +77,7 @@ function invalid({ skill, text, files }: Draft, faults: Fault[], { settings }: D
     faults,
     holdout: null,
     searchRollouts: [],
+    trace: [],
     notices: [],
   };
 }
