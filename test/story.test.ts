@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { byName, library, skillText } from "./audit/library.ts";
+import { asked, drafting, MINUTES, stepOf } from "./discover/world.ts";
 import { RULE } from "./support/project.ts";
 
 const CORRECTION = "That's wrong, the closing word is missing at the zanzibar end.";
@@ -60,4 +61,28 @@ test("corrections become advice, a repair, and a lesson that speeds up the next"
   expect(JSON.stringify(requests) + readFileSync(join(home, "evolution/journal.jsonl"), "utf8")).not.toContain(
     "zanzibar",
   );
+});
+
+test("a repeated request becomes a new skill once, not twice", { timeout: 120_000 }, async () => {
+  const { audit, run, requests, pathOf, home } = await library(["memo"], drafting());
+  const audited = async () =>
+    (await audit("--eval-source", "sessiondb", "--judge-model", "grader", "--tasks", "8")).json;
+  const ask = () => MINUTES.map((text, index) => asked(home, text, index + 1));
+  ask();
+  const first = await audited();
+  expect(first.discovery.kinds).toMatchObject([{ skill: "meeting-minutes", outcome: "improved" }]);
+  expect(first.cost_usd).toBeCloseTo(requests.length * 0.001);
+  expect(first.summary).toMatch(/Spent \$[\s\S]*Proposals to review: meeting-minutes/);
+  expect((await run("status")).stdout).toContain("meeting-minutes: new skill, improved");
+  expect(existsSync(pathOf("meeting-minutes"))).toBe(false);
+
+  // It is asked for again while the draft waits, and again once the draft is merged.
+  ask();
+  expect((await audited()).proposals).toMatchObject([{ name: "meeting-minutes", action: "draft" }]);
+  const { folder } = first.discovery.kinds[0];
+  execFileSync("git", ["apply", join(folder, "diff.patch")], { cwd: join(home, ".claude/skills") });
+  expect(existsSync(pathOf("meeting-minutes"))).toBe(true);
+  ask();
+  expect((await audited()).proposals).toEqual([]);
+  expect(requests.filter((request) => stepOf(request) === "draft")).toHaveLength(1);
 });

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { AUDIT_DEFAULTS, type Shard } from "../pipeline/audit/options.ts";
 import { DEFAULT_STRATEGY, STRATEGIES } from "../pipeline/audit/strategy.ts";
+import { maxDraftsFlag } from "./discover.ts";
 import { duration } from "./flags.ts";
 import { wholeNumber } from "./run-flags.ts";
 
@@ -26,6 +27,7 @@ export const auditFlags = (): Option[] =>
     new Option("--cycles <count>", "go round up to this often, under the one cap, until nothing is gained").argParser(
       wholeNumber(1, 100),
     ),
+    maxDraftsFlag(),
     new Option("--shard <I/N>", "audit one part of the library, with that part of the cap").argParser(shard),
     new Option("--notify-command <command>", "gets the summary on its standard input"),
   ].map((option) => option.helpGroup("Audit:"));

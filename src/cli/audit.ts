@@ -1,16 +1,16 @@
 import { type AuditResult, audit } from "../pipeline/audit/audit.ts";
 import type { AuditOptions } from "../pipeline/audit/options.ts";
 import { auditReport } from "../reports/audit-report.ts";
-import { isFailed } from "../reports/run-record.ts";
+import { isFailed, VERDICTS } from "../reports/run-record.ts";
 import { EXIT, interruptSignal } from "./exit.ts";
 import { type Flags, optionsFrom } from "./options.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";
 
 /** Cron shows only the exit code, so any part that failed sets it, after all the rest has run. */
-function exitCodeOf({ evolved, notifier_error, assess_only }: AuditResult): number {
-  const outcomes = assess_only ? [] : evolved.map(({ outcome }) => outcome);
+function exitCodeOf({ evolved, discovery, notifier_error, assess_only }: AuditResult): number {
+  const outcomes = assess_only ? [] : [...evolved, ...discovery.kinds].map(({ outcome }) => outcome);
   if (notifier_error || outcomes.includes("failed")) return EXIT.failed;
-  const rejected = outcomes.some((outcome) => outcome !== "failed" && outcome !== "planned" && isFailed(outcome));
+  const rejected = VERDICTS.filter(isFailed).some((verdict) => outcomes.includes(verdict));
   return rejected ? EXIT.rejected : EXIT.finished;
 }
 
@@ -25,7 +25,7 @@ export async function auditAction(flags: Flags): Promise<void> {
   if (flags.json) {
     printJson(result);
     printNote(result.summary);
-  } else printLines([auditReport(result), ...(result.report ? [`Report: ${result.report}`] : [])]);
+  } else printLines([auditReport(result), ...(result.page ? [`Report: ${result.page}`] : [])]);
   if (result.notifier_error) printNote(result.notifier_error);
   process.exitCode = exitCodeOf(result);
 }

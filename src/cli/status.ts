@@ -2,19 +2,20 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { workspaceAt } from "../core/workspace.ts";
 import type { ProposalReport } from "../reports/audit-record.ts";
-import { scoreChange } from "../reports/audit-summary.ts";
+import { proposalInWords } from "../reports/discovery-record.ts";
 import { counted } from "../reports/format.ts";
+import { readablePage } from "../reports/page-path.ts";
 import { jsonFlag, workspaceFlag } from "./flags.ts";
 import { type Flags, optionsFrom } from "./options.ts";
 import { searchFlags } from "./run-flags.ts";
 import { printJson, printLines } from "./terminal.ts";
 
 function proposalLines(proposal: ProposalReport): string[] {
-  const { name, path, verdict, proposed_at, state, folder } = proposal;
+  const { name, path, proposed_at, state, folder } = proposal;
   return [
-    `${name}: ${`${verdict} ${scoreChange(proposal)}`.trim()}, proposed on ${proposed_at.slice(0, 10)}`,
+    `${name}: ${proposalInWords(proposal)}, proposed on ${proposed_at.slice(0, 10)}`,
     `  Skill   ${path}${state === "stale" ? " (changed since, so the diff may not apply)" : ""}`,
-    `  Report  ${join(folder, "report.md")}`,
+    `  Report  ${readablePage(folder)}`,
     `  Diff    ${join(folder, "diff.patch")}`,
     "",
   ];
@@ -22,7 +23,7 @@ function proposalLines(proposal: ProposalReport): string[] {
 
 async function showStatus(flags: Flags & { dismiss?: string }): Promise<void> {
   const { dismiss, waitingProposals } = await import("../pipeline/audit/review.ts");
-  const { auditReports } = await import("../reports/audit-folder.ts");
+  const { auditReports, pageBeside } = await import("../reports/audit-folder.ts");
   const workspace = workspaceAt(flags.workspace);
   const open = await waitingProposals(workspace, optionsFrom(flags));
   const dismissed = flags.dismiss === undefined ? [] : await dismiss(flags.dismiss, open, workspace);
@@ -35,7 +36,7 @@ async function showStatus(flags: Flags & { dismiss?: string }): Promise<void> {
     proposals.length === 0
       ? `No proposals wait in ${workspace.root}.`
       : `${counted(proposals.length, "proposal")} to review. Merge one with git apply, or turn it down with evolve-skill status --dismiss NAME.`,
-    ...(lastAudit ? [`Last audit: ${lastAudit}`] : []),
+    ...(lastAudit ? [`Last audit: ${pageBeside(lastAudit)}`] : []),
   ]);
 }
 

@@ -12,6 +12,8 @@ const REPORT_NAME = /^\d{8}_\d{6}(.*)\.md$/;
 
 const auditsFolder = (workspace: Workspace): string => join(workspace.evolution, "audits");
 
+export const pageBeside = (report: string): string => report.replace(/md$/, "html");
+
 /** The Markdown reports, oldest first. */
 export async function auditReports(workspace: Workspace): Promise<{ path: string; kind: string }[]> {
   const folder = auditsFolder(workspace);
@@ -22,13 +24,19 @@ export async function auditReports(workspace: Workspace): Promise<{ path: string
   });
 }
 
-/** Writes the report in Markdown and JSON, and returns the Markdown's path. It quotes conversations, so it is private. */
+/** Writes the report in Markdown, HTML and JSON, and returns the Markdown's path. It quotes conversations, so it is private. */
 export async function writeAuditReport(workspace: Workspace, record: AuditRecord, suffix: string): Promise<string> {
   const kind = `${suffix}${record.assess_only === "dry run" ? "-dry-run" : ""}`;
   const base = join(auditsFolder(workspace), `${timestamp(new Date(record.at))}${kind}`);
   await makePrivateFolder(auditsFolder(workspace));
-  await Promise.all([saveJson(`${base}.json`, record), saveFile(`${base}.md`, auditReport(record))]);
+  const { auditPage } = await import("./html/audit-page.ts");
+  await Promise.all([
+    saveFile(`${base}.html`, auditPage(record, auditsFolder(workspace))),
+    saveJson(`${base}.json`, record),
+    saveFile(`${base}.md`, auditReport(record)),
+  ]);
   const old = (await auditReports(workspace)).filter((report) => report.kind === kind).slice(0, -REPORTS_KEPT);
-  for (const { path } of old) for (const file of [path, path.replace(/md$/, "json")]) await rm(file, { force: true });
+  for (const { path } of old)
+    for (const file of [path, pageBeside(path), path.replace(/md$/, "json")]) await rm(file, { force: true });
   return `${base}.md`;
 }

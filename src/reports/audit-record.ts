@@ -1,3 +1,4 @@
+import type { DiscoveryRecord } from "./discovery-record.ts";
 import type { IntentStatement } from "./intent-record.ts";
 import type { EvalSource, Verdict } from "./run-record.ts";
 
@@ -115,6 +116,7 @@ export interface AuditRecord {
   sense: { conversations: number; scheduled_runs: number; uses: number; outages: number; skipped_records: number };
   skills: SkillReport[];
   evolved: EvolutionReport[];
+  discovery: DiscoveryRecord;
   cap_usd: number;
   /** All that the audit paid, before an interruption too. */
   cost_usd: number | null;

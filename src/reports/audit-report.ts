@@ -1,5 +1,6 @@
 import { type AuditRecord, type EvolutionReport, NEEDS_A_PERSON, type SkillReport } from "./audit-record.ts";
 import { courseInWords, observationInWords, scoreChange, someOf, spending, statusCounts } from "./audit-summary.ts";
+import { discoveryLines, proposalInWords } from "./discovery-record.ts";
 import { counted, dollars, percent } from "./format.ts";
 import { statementLines } from "./intent-words.ts";
 import { bullets, plain, section, table } from "./markdown.ts";
@@ -113,10 +114,15 @@ function evolve(record: AuditRecord, label: Label): string[] {
   ]);
 }
 
+function discover({ discovery }: AuditRecord): string[] {
+  const errors = discovery.kinds.flatMap(({ error }) => (error ? `Failed: ${error}` : []));
+  return section("## Discover", [firstOf([...new Set(errors), ...discoveryLines(discovery)].map(plain))]);
+}
+
 function waiting({ proposals, skills, agent_rules }: AuditRecord, label: Label): string[] {
   const toReview = proposals.map((each) => {
     const stale = each.state === "stale" ? "; the skill has changed since" : "";
-    return `Review ${label(each)} (${`${each.verdict} ${scoreChange(each)}`.trim()}${stale}): ${plain(each.folder)}`;
+    return `Review ${label(each)} (${proposalInWords(each)}${stale}): ${plain(each.folder)}`;
   });
   const toDo = [...NEEDS_A_PERSON].flatMap(([trigger, action]) => {
     const names = skills.filter(({ triggers }) => triggers.includes(trigger)).map(label);
@@ -133,9 +139,14 @@ function followUps({ follow_ups }: AuditRecord, label: Label): string[] {
   ]);
 }
 
-export function auditReport(record: AuditRecord): string {
+export const auditTitle = ({ at, shard }: AuditRecord): string =>
+  `Skill audit, ${at.slice(0, 10)}${shard ? `, shard ${shard}` : ""}`;
+
+/** Each is a heading and its blocks, or empty. */
+export function auditSections(record: AuditRecord): string[][] {
   const label = labelling(record.skills);
-  const title = `# Skill audit, ${record.at.slice(0, 10)}${record.shard ? `, shard ${record.shard}` : ""}`;
-  const sections = [assess, evolve, waiting, followUps].flatMap((part) => part(record, label));
-  return `${[title, ...sense(record), ...sections].join("\n\n")}\n`;
+  return [sense, assess, evolve, discover, waiting, followUps].map((part) => part(record, label));
 }
+
+export const auditReport = (record: AuditRecord): string =>
+  `${[`# ${auditTitle(record)}`, ...auditSections(record).flat()].join("\n\n")}\n`;

@@ -9,10 +9,11 @@ import {
   NEEDS_A_PERSON,
   type SkillReport,
 } from "./audit-record.ts";
+import { discoveryLines } from "./discovery-record.ts";
 import { counted, dollars, percent, score } from "./format.ts";
 
 const NAMES_SHOWN = 10;
-const STATUSES: HealthStatus[] = ["sick", "watch", "healthy", "unknown"];
+export const STATUSES: HealthStatus[] = ["sick", "watch", "healthy", "unknown"];
 const ASSESSED_ONLY = {
   "dry run": "This was a dry run, so the audit only assessed: nothing was sent or paid.",
   "no key": "There is no API key, so the audit only assessed. To evolve, pass --key-file, --base-url or --model local.",
@@ -28,9 +29,10 @@ export function statusCounts(skills: SkillReport[]): string {
   return `${counted(skills.length, "skill")}: ${counts.join(", ")}.`;
 }
 
-export function spending({ assess_only, evolved, cost_usd, cap_usd, resumed }: AuditRecord): string {
+export function spending({ assess_only, evolved, discovery, cost_usd, cap_usd, resumed }: AuditRecord): string {
   if (assess_only) return ASSESSED_ONLY[assess_only];
-  if (evolved.length === 0) return "No skill called for an edit, so nothing was paid.";
+  if (evolved.length === 0 && discovery.calls === 0 && !cost_usd)
+    return "No skill called for an edit, so nothing was paid.";
   return `Spent ${dollars(cost_usd)} of the ${dollars(cap_usd)} cap${resumed ? ", counting what it paid before it was interrupted" : ""}.`;
 }
 
@@ -86,6 +88,7 @@ export function auditSummary(record: AuditRecord, report: string | null): string
       sick.map(({ name, triggers }) => `${name} (${triggers.join(", ")})`),
     ),
     ...listed("Runs", evolved.map(result)),
+    ...discoveryLines(record.discovery),
     spending(record),
     ...courseInWords(record),
     ...listed(

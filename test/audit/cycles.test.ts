@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { worldHandler } from "../../bench/sim/roles.ts";
 import { World } from "../../bench/sim/world.ts";
+import { asked, drafting, MINUTES } from "../discover/world.ts";
 import { edit, obedient } from "../support/project.ts";
 import type { Handler } from "../support/provider.ts";
 import { writeChat, writeFile } from "../support/usage.ts";
@@ -100,4 +101,27 @@ test("when synthetic tasks never show the failure, the exploration writes new on
     { intent: { name: "explore", approach: expect.arrayContaining([expect.stringContaining("new tasks")]) } },
   ]);
   expect(existsSync(join(home, "datasets/skills/memo/explore-2/train.jsonl"))).toBe(true);
+});
+
+test("drafts share the cap and the error rate with the runs, where the strategy has them", SLOW, async () => {
+  const draft = drafting();
+  const { audit, upset, home, requests } = await library(["memo"], (request, response) =>
+    (`${request.system}${request.user}`.includes("short memo") ? obedient() : draft)(request, response),
+  );
+  upset("memo");
+  for (const [day, text] of MINUTES.entries()) asked(home, text, day + 1);
+  const flags = ["--eval-source", "sessiondb", "--judge-model", "grader", "--tasks", "12", "--max-cost", "1"];
+  const planned = async (strategy: string) => {
+    const { evolved, discovery } = (await audit(...flags, "--dry-run", "--strategy", strategy)).json;
+    return [evolved[0].cap_usd, discovery.kinds[0].outcome];
+  };
+  expect(await planned("repair-only")).toEqual([1, "waiting"]);
+  expect(await planned("innovate")).toEqual([0.5, "planned"]);
+
+  const { json } = await audit(...flags);
+  const made = [...json.evolved, ...json.discovery.kinds];
+  expect(made).toMatchObject([{ outcome: "improved" }, { outcome: "improved" }]);
+  expect(made.map(confidenceOf)).toEqual([0.975, 0.975]);
+  expect(json.cost_usd).toBeCloseTo(requests.length * 0.001);
+  expect(readFileSync(json.report, "utf8")).toMatch(/## Discover\n\n- A request seen 3 times/);
 });

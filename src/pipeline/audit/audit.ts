@@ -5,11 +5,14 @@ import { checkWritable, makePrivateFolder } from "../../core/storage.ts";
 import { type Workspace, workspaceAt } from "../../core/workspace.ts";
 import { appendEvent } from "../../memory/journal.ts";
 import { hasProvider } from "../../models/settings.ts";
-import { writeAuditReport } from "../../reports/audit-folder.ts";
+import { pageBeside, writeAuditReport } from "../../reports/audit-folder.ts";
 import type { AuditRecord } from "../../reports/audit-record.ts";
 import { auditSummary } from "../../reports/audit-summary.ts";
+import { carryOutDiscovery } from "../discover/carry-out.ts";
+import { type Findings as Discoveries, plannedDiscovery } from "../discover/find.ts";
 import { mergeSignals } from "../everyday/merge.ts";
-import { drawUp } from "./agenda.ts";
+import { type Choice, drawUp } from "./agenda.ts";
+import { findInnovations, innovate, keptForDrafts, leftByDrafts } from "./innovation.ts";
 import { whileLocked } from "./lock.ts";
 import { notify } from "./notify.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, shardSuffix } from "./options.ts";
@@ -22,6 +25,8 @@ import { type Triage, triage as triageOf } from "./triage.ts";
 export interface AuditResult extends AuditRecord {
   /** The Markdown report. The JSON one lies beside it. Null when the workspace could not be written. */
   report: string | null;
+  /** The same report in HTML. */
+  page: string | null;
   /** What the notifier gets. It quotes no conversation. */
   summary: string;
   notifier_error: string | null;
@@ -30,6 +35,7 @@ export interface AuditResult extends AuditRecord {
 interface Findings {
   survey: Survey;
   triage: Triage;
+  discoveries: Discoveries;
 }
 
 async function publish(
@@ -43,9 +49,10 @@ async function publish(
     record.notices.push(`The report was not saved: ${messageOf(error)}`);
     return null;
   });
-  const summary = auditSummary(record, report);
+  const page = report && pageBeside(report);
+  const summary = auditSummary(record, page);
   const notifier_error = options.notifyCommand ? await notify(options.notifyCommand, summary, options.signal) : null;
-  return { ...record, report, summary, notifier_error };
+  return { ...record, report, page, summary, notifier_error };
 }
 
 async function examine(options: AuditOptions, workspace: Workspace): Promise<Findings> {
@@ -56,17 +63,17 @@ async function examine(options: AuditOptions, workspace: Workspace): Promise<Fin
       hint: "Pass the folder that holds them to --skills-dir.",
     });
   }
-  return { survey, triage: triageOf(survey, options) };
+  return { survey, triage: triageOf(survey, options), discoveries: await findInnovations(survey, options) };
 }
 
-async function assessOnly(
-  why: Outcome["assess_only"],
-  { candidates }: Triage,
-  options: AuditOptions,
-): Promise<Outcome> {
-  const evolved = (await drawUp(candidates, options)).map((choice) => plannedEvolution(choice, 1, options));
+const firstChoices = ({ triage, discoveries }: Findings, options: AuditOptions): Promise<Choice[]> =>
+  drawUp(triage.candidates, options, leftByDrafts(discoveries, options));
+
+async function assessOnly(why: Outcome["assess_only"], findings: Findings, options: AuditOptions): Promise<Outcome> {
+  const evolved = (await firstChoices(findings, options)).map((choice) => plannedEvolution(choice, 1, options));
   const cycles = { most: options.cycles ?? AUDIT_DEFAULTS.cycles, run: 0, stopped: null };
-  return { assess_only: why, resumed: false, cycles, evolved, cost_usd: 0, agent_rules: [] };
+  const discovery = plannedDiscovery(findings.discoveries);
+  return { assess_only: why, resumed: false, cycles, evolved, discovery, cost_usd: 0, agent_rules: [] };
 }
 
 /** It comes last, since it empties the queue, and an audit that resumes has to find the same trouble. */
@@ -75,24 +82,37 @@ const mergePending = ({ signals }: Survey, { shard }: AuditOptions): Promise<str
 
 async function auditLocked(options: AuditOptions, workspace: Workspace, folder: string): Promise<AuditResult> {
   const canEvolve = await hasProvider(options);
-  const { survey, triage } = await examine(options, workspace);
+  const findings = await examine(options, workspace);
+  const { survey, discoveries } = findings;
   for (const { event, noticed } of survey.cases.flatMap(({ proposals }) => proposals.merges)) {
     if (noticed) await appendEvent(workspace, event);
   }
   if (!canEvolve) {
     const outcome = {
-      ...(await assessOnly("no key", triage, options)),
+      ...(await assessOnly("no key", findings, options)),
+      discovery: await carryOutDiscovery(discoveries, options),
       agent_rules: await mergePending(survey, options),
     };
-    return publish({ survey, triage, outcome }, options, workspace);
+    return publish({ ...findings, outcome }, options, workspace);
   }
 
-  const sitting = await openSitting(folder, options, survey.now, () => drawUp(triage.candidates, options));
+  const sitting = await openSitting(folder, options, survey.now, async () => ({
+    cycles: [await firstChoices(findings, options)],
+    drafts: discoveries.toDraft.length,
+  }));
   const { runCycles } = await import("./cycles.ts");
-  const ran = await runCycles({ sitting, survey, options, workspace });
+  const ran = await runCycles({ sitting, survey, options, workspace, keptBack: keptForDrafts(discoveries, options) });
+  const discovery = await innovate(discoveries, sitting, options);
   const agent_rules = await mergePending(survey, options);
-  const outcome = { ...ran, agent_rules, assess_only: null, resumed: sitting.resumed, cost_usd: sitting.ledger.spent };
-  const result = await publish({ survey, triage, outcome }, options, workspace);
+  const outcome = {
+    ...ran,
+    discovery,
+    agent_rules,
+    assess_only: null,
+    resumed: sitting.resumed,
+    cost_usd: sitting.ledger.spent,
+  };
+  const result = await publish({ ...findings, outcome }, options, workspace);
   await sitting.close();
   return result;
 }
@@ -102,7 +122,7 @@ async function carryOutAudit(options: AuditOptions): Promise<AuditResult> {
   const workspace = workspaceAt(options.workspace);
   if (options.dryRun) {
     const findings = await examine(options, workspace);
-    return publish({ ...findings, outcome: await assessOnly("dry run", findings.triage, options) }, options, workspace);
+    return publish({ ...findings, outcome: await assessOnly("dry run", findings, options) }, options, workspace);
   }
   checkWritable([workspace.cache, workspace.output]);
   const folder = join(workspace.cache, "audit");

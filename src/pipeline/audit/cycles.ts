@@ -3,6 +3,7 @@ import { proposalsFor } from "../../memory/proposals.ts";
 import { CYCLES_WITHOUT_GAIN, type EvolutionReport } from "../../reports/audit-record.ts";
 import { type Choice, drawUp, type Remainder, runnable } from "./agenda.ts";
 import { evolveChoices, type Work } from "./evolve-choices.ts";
+import { errorRateSides } from "./innovation.ts";
 import { AUDIT_DEFAULTS, capOf } from "./options.ts";
 import type { Outcome } from "./record.ts";
 import type { Survey } from "./survey.ts";
@@ -24,12 +25,12 @@ async function afterRuns({ survey, workspace }: Work): Promise<Survey> {
   return { ...survey, journal, cases: await Promise.all(cases) };
 }
 
-function remainder({ journal }: Survey, { sitting, options }: Work): Remainder {
+function remainder({ journal }: Survey, { sitting, options, keptBack }: Work): Remainder {
   const runs = journal.filter((event) => event.type === "run").filter(({ at }) => Date.parse(at) >= sitting.startedAt);
   const calls = new Map<string, number>();
   for (const run of runs) calls.set(run.path, (calls.get(run.path) ?? 0) + run.calls);
   const spent = sitting.ledger.spent ?? 0;
-  return { cost: Math.max(0, capOf(options) - spent), usualCost: spent / Math.max(1, runs.length), calls };
+  return { cost: Math.max(0, capOf(options) - spent - keptBack), usualCost: spent / Math.max(1, runs.length), calls };
 }
 
 /** The next cycle's choices, or why there is none. */
@@ -60,8 +61,7 @@ export async function runCycles(work: Work): Promise<Pick<Outcome, "evolved" | "
   const evolved: EvolutionReport[] = [];
   for (let number = 1; ; number++) {
     const choices = sitting.cycles[number - 1] ?? [];
-    // A shard cannot see how many skills the others chose, so each takes an equal part of the error rate.
-    const comparisons = runnable(choices).length * (options.shard?.count ?? 1) * errorRateParts(number, most);
+    const comparisons = runnable(choices).length * errorRateSides(sitting, options) * errorRateParts(number, most);
     evolved.push(...(await evolveChoices({ number, choices, comparisons }, work)));
     if (number < sitting.cycles.length) continue;
     const next = await nextChoices(evolved, work);

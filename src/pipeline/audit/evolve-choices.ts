@@ -20,6 +20,8 @@ import type { Survey } from "./survey.ts";
 export interface Work {
   sitting: Sitting;
   survey: Survey;
+  /** The dollars that the runs leave for drafts. */
+  keptBack: number;
   options: AuditOptions;
   workspace: Workspace;
 }

@@ -3,17 +3,21 @@ import { redact } from "../../core/secrets.ts";
 import { DAY } from "../../core/time.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { FOLLOW_UP_MS, observeMerge } from "../../health/follow-up.ts";
+import { discoveryProposals } from "../../memory/discoveries.ts";
 import { readJournal } from "../../memory/journal.ts";
 import { isBaselineOf, proposalsFor } from "../../memory/proposals.ts";
 import type { AuditRecord, EvolutionReport, FollowUpReport, ProposalReport } from "../../reports/audit-record.ts";
 import type { Choice } from "./agenda.ts";
 import { type AuditOptions, capOf } from "./options.ts";
 import { DEFAULT_STRATEGY } from "./strategy.ts";
-import { type Case, reportOf, type Survey } from "./survey.ts";
+import { type Case, isInShard, reportOf, type Survey } from "./survey.ts";
 import type { Triage } from "./triage.ts";
 
 /** What an audit adds to its record by acting. */
-export type Outcome = Pick<AuditRecord, "assess_only" | "resumed" | "cycles" | "evolved" | "cost_usd" | "agent_rules">;
+export type Outcome = Pick<
+  AuditRecord,
+  "assess_only" | "resumed" | "cycles" | "evolved" | "discovery" | "cost_usd" | "agent_rules"
+>;
 
 export function plannedEvolution(choice: Choice, cycle: number, options: AuditOptions): EvolutionReport {
   const { name, path, intent, goal, source, notes, estimate, share, error } = choice;
@@ -55,16 +59,20 @@ function followUp(
 }
 
 async function openProposals(
-  { cases, now }: Survey,
-  evolved: EvolutionReport[],
+  { cases, now, journal: atStart }: Survey,
+  { evolved, assess_only }: Outcome,
+  { shard }: AuditOptions,
   workspace: Workspace,
 ): Promise<ProposalReport[]> {
   const ran = new Set(evolved.flatMap(({ path, folder }) => (folder ? path : [])));
-  const journal = ran.size > 0 ? await readJournal(workspace) : [];
+  const journal = assess_only === "dry run" ? atStart : await readJournal(workspace);
   const current = cases.map(({ skill, proposals }) =>
     ran.has(skill.path) ? proposalsFor(skill, { workspace, journal, now }) : proposals,
   );
-  return (await Promise.all(current)).flatMap(({ open }) => open);
+  const discovered = discoveryProposals(journal, workspace).filter(({ action, name }) =>
+    isInShard({ name: action === "draft" ? "" : name }, shard),
+  );
+  return [...(await Promise.all(current)).flatMap(({ open }) => open), ...discovered];
 }
 
 export async function recordOf(
@@ -92,7 +100,7 @@ export async function recordOf(
     ...outcome,
     evolved: outcome.evolved.map((each) => ({ ...each, error: each.error && redact(each.error) })),
     cap_usd: capOf(options),
-    proposals: await openProposals(survey, outcome.evolved, workspace),
+    proposals: await openProposals(survey, outcome, options, workspace),
     follow_ups: survey.cases.flatMap((each) => followUp(each, survey, workspace)),
     notices: survey.notices,
   };

@@ -1,6 +1,7 @@
 import { basename, relative } from "node:path";
 import { EvolveError, UsageError } from "../../core/errors.ts";
 import type { Workspace } from "../../core/workspace.ts";
+import { discoveryProposals } from "../../memory/discoveries.ts";
 import { appendEvent, readJournal } from "../../memory/journal.ts";
 import { stampAt } from "../../memory/journal-events.ts";
 import { offersChange, proposalsFor } from "../../memory/proposals.ts";
@@ -39,7 +40,9 @@ export async function waitingProposals(workspace: Workspace, search: SkillSearch
   const found = await Promise.all(
     [...skills.values()].map((skill) => proposalsFor(skill, { workspace, journal, now })),
   );
-  return found.flatMap(({ open }) => open).sort((a, b) => Date.parse(a.proposed_at) - Date.parse(b.proposed_at));
+  return [...found.flatMap(({ open }) => open), ...discoveryProposals(journal, workspace)].sort(
+    (a, b) => Date.parse(a.proposed_at) - Date.parse(b.proposed_at),
+  );
 }
 
 /** Records that the user does not want the proposals of a skill, or the one in a run folder. The folders stay. */

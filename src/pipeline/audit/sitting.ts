@@ -12,7 +12,12 @@ import { type AuditOptions, capOf, shardSuffix } from "./options.ts";
 /** After this, the next audit is a new one with a new cap. It still reuses the replies that were paid for. */
 const RESUMABLE_FOR = 2 * DAY;
 
-const savedSitting = z.object({ startedAt: z.number(), scope: z.string(), cycles: z.array(z.array(choiceSchema)) });
+const savedSitting = z.object({
+  startedAt: z.number(),
+  scope: z.string(),
+  drafts: z.number(),
+  cycles: z.array(z.array(choiceSchema)),
+});
 
 /** One audit's choices and spend, from its start to its report, over however many processes that takes. */
 export interface Sitting {
@@ -20,6 +25,8 @@ export interface Sitting {
   resumed: boolean;
   /** Each cycle's choices, so far. */
   cycles: Choice[][];
+  /** How many new skills it set out to draft. */
+  drafts: number;
   ledger: Ledger;
   /** Keeps a further cycle's choices, before any of them is paid for. */
   begin(choices: Choice[]): Promise<void>;
@@ -31,7 +38,7 @@ export async function openSitting(
   folder: string,
   options: AuditOptions,
   now: number,
-  choose: () => Promise<Choice[]>,
+  choose: () => Promise<Pick<Sitting, "cycles" | "drafts">>,
 ): Promise<Sitting> {
   const base = join(folder, `audit${shardSuffix(options.shard)}`);
   const [statePath, ledgerPath] = [`${base}.json`, `${base}.ledger`];
@@ -52,15 +59,17 @@ export async function openSitting(
     strategy,
     optimizer,
     options.cycles,
+    options.maxDrafts,
   );
-  const cycles = earlier?.scope === scope ? earlier.cycles : [await choose()];
+  const { cycles, drafts } = earlier?.scope === scope ? earlier : await choose();
   const startedAt = earlier?.startedAt ?? now;
-  const save = (): Promise<void> => saveJson(statePath, { startedAt, scope, cycles });
+  const save = (): Promise<void> => saveJson(statePath, { startedAt, scope, drafts, cycles });
   await save();
   return {
     startedAt,
     resumed: earlier !== undefined,
     cycles,
+    drafts,
     ledger: new Ledger(ledgerPath, capOf(options)),
     begin(choices) {
       cycles.push(choices);
