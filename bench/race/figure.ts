@@ -8,7 +8,17 @@ const PANEL = { width: 320, height: 215, left: 42, top: 30, plotWidth: 262, plot
 const HEADER = 44;
 const SAMPLES = 80;
 /** Okabe and Ito's colours, which colour-blind readers can tell apart, then two more. Ours is black. */
-const COLOURS = ["#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#009e73", "#cc79a7", "#999999", "#7b3294", "#8c6d31"];
+export const COLOURS = [
+  "#0072b2",
+  "#56b4e9",
+  "#d55e00",
+  "#e69f00",
+  "#009e73",
+  "#cc79a7",
+  "#999999",
+  "#7b3294",
+  "#8c6d31",
+];
 
 const AXIS: Record<Axis, { title: string; label: (value: number) => string }> = {
   tokens: { title: "tokens", label: (value) => (value < 1e6 ? `${value / 1e3}k` : `${value / 1e6}M`) },
@@ -17,10 +27,11 @@ const AXIS: Record<Axis, { title: string; label: (value: number) => string }> = 
 
 type Place = (cost: number, gain: number) => [x: number, y: number];
 
-const text = (x: number, y: number, content: string, style = "") =>
+export const text = (x: number, y: number, content: string, style = "") =>
   `<text x="${x}" y="${y}" ${style}>${content}</text>`;
-const line = (points: number[][], style: string) => `<polyline points="${points.join(" ")}" fill="none" ${style}/>`;
-const dot = ([x, y]: number[], colour: string, radius = 3) =>
+export const line = (points: number[][], style: string) =>
+  `<polyline points="${points.join(" ")}" fill="none" ${style}/>`;
+export const dot = ([x, y]: number[], colour: string, radius = 3) =>
   `<circle cx="${x}" cy="${y}" r="${radius}" fill="${colour}"/>`;
 const stroke = (colour: string) => `stroke="${colour}" stroke-width="1.6"`;
 const DASHED = 'stroke="#555" stroke-dasharray="4 3"';
@@ -40,7 +51,7 @@ function series(runs: Run[], axis: Axis, colour: string, place: Place, least: nu
 function panel({ id, rivals, ours, others }: Heat, axis: Axis): string {
   const { left, top, plotWidth, plotHeight } = PANEL;
   const costs = Object.values({ ...rivals, ...ours, ...others }).map((runs) => wholeCost(runs, axis));
-  const [least, most] = [Math.min(...costs) / 2, Math.max(...costs) * 1.1];
+  const [least, most] = [Math.min(...costs) / 3, Math.max(...costs) * 1.1];
   const place: Place = (cost, gain) => [
     +(left + (plotWidth * Math.log(cost / least)) / Math.log(most / least)).toFixed(1),
     +(top + plotHeight * (1 - Math.max(0, gain))).toFixed(1),

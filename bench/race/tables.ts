@@ -1,4 +1,4 @@
-import { mean, pairedInterval } from "../../src/scoring/statistics.ts";
+import { mean } from "../../src/scoring/statistics.ts";
 import { WORLDS } from "../sim/worlds.ts";
 import {
   AXES,
@@ -48,8 +48,7 @@ const median = (values: number[]): number => {
 };
 
 function gainCell(runs: Run[]): string {
-  const gains = runs.map((run) => finalOf(run).gain);
-  const { gain, low, high } = pairedInterval(gains);
+  const [gain, low, high] = withInterval([{ runs }], (resampled) => finalGain(resampled.runs));
   return `${gain.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
 }
 
