@@ -1,10 +1,11 @@
+import { inertJson } from "../../core/inert.ts";
 import { redact } from "../../core/secrets.ts";
 import { isScript } from "../../skills/editable.ts";
 import type { Edit } from "../../skills/skill.ts";
 import { CODE_HEADING, CODE_WARNING, codeEvidence } from "../changed-files.ts";
 import { evidenceBlocks, exampleOf } from "../edit-evidence.ts";
 import { counted } from "../format.ts";
-import type { RunRecord } from "../run-record.ts";
+import { isFailed, type RunRecord } from "../run-record.ts";
 import { adoptionBlocks } from "../run-report.ts";
 import { beforeAndAfter } from "./answers.ts";
 import { diffLines } from "./diff-lines.ts";
@@ -32,7 +33,7 @@ function grounds(record: RunRecord, edit: Edit): Markup {
   return html`<div class="grounds">
     ${title && html`<p><strong>${said(title)}</strong></p>`}
     ${edit.reason.trim() && html`<p class="reason">${said(edit.reason, EXAMPLE_CHARACTERS)}</p>`}
-    ${evidence && fromMarkdown(evidenceBlocks(record, evidence))}
+    ${evidence?.criteria.length ? fromMarkdown(evidenceBlocks(record, evidence)) : undefined}
     ${example && folded("An example", beforeAndAfter(example, EXAMPLE_CHARACTERS))}
   </div>`;
 }
@@ -42,12 +43,12 @@ function hunkView(record: RunRecord, { hunks, isNew }: ChangedFile, hunk: Hunk):
     const first = hunks.find(({ edits }) => edits.includes(edit)) ?? hunk;
     return first === hunk
       ? grounds(record, edit)
-      : html`<p class="grounds">Part of the same edit as hunk ${first.id}.</p>`;
+      : html`<p class="grounds">Part of the same edit as hunk ${hunks.indexOf(first) + 1}.</p>`;
   });
   // Without the script there is nothing that a tick could do, so the script reveals it.
   const tick = !record.compared && html`<input type="checkbox" value="${hunk.id}" checked hidden>`;
   return html`<div class="hunk">
-    <label>${tick} Hunk ${hunk.id} ${!isNew && html`<span class="quiet">line ${hunk.line}</span>`}</label>
+    <label>${tick} Hunk ${hunks.indexOf(hunk) + 1} ${!isNew && html`<span class="quiet">line ${hunk.line}</span>`}</label>
     ${diffLines(hunk)}
     ${beside.length > 0 && html`<div class="beside">${beside}</div>`}
   </div>`;
@@ -65,12 +66,9 @@ function fileView(record: RunRecord, file: ChangedFile): Markup {
   </article>`;
 }
 
-/** The patch keeps its bytes, so it travels unredacted, as JSON in which no character can act on an editor or a parser. */
+/** The patch keeps its bytes, so it travels unredacted. */
 function downloadBar(files: ChangedFile[]): Markup {
-  const exact = JSON.stringify(files.map(({ patch }) => patch)).replace(
-    /[^ -~]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  const exact = inertJson(files.map(({ patch }) => patch));
   const hunks = files.reduce((sum, file) => sum + file.hunks.length, 0);
   return html`<div class="bar">
     <p id="choice" role="status">This is the whole change, in ${counted(hunks, "hunk")}. Choosing among them needs JavaScript.</p>
@@ -98,6 +96,8 @@ export function changeSection(record: RunRecord, files: ChangedFile[], patch: st
   const unplaced = edits.filter((edit) => !placed.has(edit) && edit.reason.trim());
   const prose = files.filter(({ path }) => !isScript(path));
   const proposal: Content = !record.compared && [
+    isFailed(record.verdict) &&
+      html`<p class="warning">The verdict is ${record.verdict}: do not merge this change.</p>`,
     downloadBar(files),
     fromMarkdown(adoptionBlocks(record, patch)),
     redact(patch) !== patch &&

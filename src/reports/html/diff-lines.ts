@@ -40,14 +40,14 @@ function sidesOf(removed: string, added: string): Markup[][] {
 
 export function diffLines({ above, changed, below }: Hunk): Markup {
   const [removed = [], added = []] = sidesOf(textOf(changed, "-"), textOf(changed, "+"));
-  const context = (lines: string[]): Content => linesOf(textOf(lines, " ")).map((line) => html`<div>${line}</div>`);
+  const context = (text: string): Content => linesOf(text).map((line) => html`<div>${line}</div>`);
   const lineEndNote = (mark: string): Content =>
     changed.some((line, index) => line[0] === "\\" && changed[index - 1]?.[0] === mark) &&
     html`<small>No newline at end of file</small>`;
   return html`<div class="lines"${langOf([...above, ...changed, ...below].join(""))}>
-    ${context(above)}
+    ${context(textOf(above, " ").replace(/^\n+/, ""))}
     ${removed.map((line) => html`<del>${line}</del>`)}${lineEndNote("-")}
     ${added.map((line) => html`<ins>${line}</ins>`)}${lineEndNote("+")}
-    ${context(below)}
+    ${context(textOf(below, " ").replace(/(?<=^|\n)\n+$/, ""))}
   </div>`;
 }

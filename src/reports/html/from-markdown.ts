@@ -1,7 +1,8 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { type Content, html, langOf, type Markup, passage, verbatim } from "./markup.ts";
 
-const FIGURE = /^(?:[-+$]?\d|unknown$|not measured$|$)/;
+/** A column of these is set to the right, and never wraps. */
+const FIGURE = /^(?:[-+$]?\d(?:[\d.,%:()+ -]|to|of|s$)*|unknown|not measured|)$/;
 
 function tableOf({ header, rows }: Tokens.Table): Markup {
   const kinds = header.map(

@@ -54,9 +54,11 @@ section > .warning { max-width: none; }
 .verdict { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); gap: 1.5rem 3.5rem; padding: 1.5rem; }
 .verdict h2 { color: var(--tone); font-size: 2rem; line-height: 1.15; letter-spacing: -0.01em; }
 .verdict h2::first-letter { text-transform: uppercase; }
-.verdict p { font-size: 1rem; max-width: 52rem; }
+.verdict p { max-width: 52rem; }
+.headline { font-size: 1.0625rem; font-weight: 500; }
 .tiles { display: flex; flex-wrap: wrap; gap: 1rem 1.5rem; padding: 1rem 1.5rem; border-top: 1px solid var(--line); }
 .tiles > div { flex: 1 1 8rem; }
+.tiles dd { font-size: 0.875rem; }
 .tiles b { display: block; font-size: 1.25rem; }
 .tiles b > * { color: var(--tone); }
 .notices { padding: 1rem 1.5rem; border-top: 1px solid var(--line); }

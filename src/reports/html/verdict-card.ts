@@ -34,7 +34,7 @@ function holdoutTiles(holdout: Holdout): Content {
       `${score(holdout.baselineScore)} → ${score(holdout.candidateScore)}`,
       `on ${counted(trends.length, "task")}`,
     ),
-    tile("Tasks", worse, `${count("better")} better, ${count("same")} the same`),
+    tile("Tasks", worse, `${count("better")} better, ${count("same")} same`),
   ];
 }
 
@@ -50,12 +50,14 @@ function tiles({ holdout, usage: { paid }, seconds }: RunRecord, files: ChangedF
 export function verdictCard(record: RunRecord, files: ChangedFile[]): Markup {
   // The verdict's own word is the heading, and a sentence follows it.
   const words = verdictInWords(record).replace(/^\w+: (.)/, (_, first: string) => first.toUpperCase());
+  const [headline = "", ...grounds] = words.split(/(?<=\.) (?!Do not)/);
   const estimates = estimatesOf(record);
   return html`<section class="card ${record.verdict}" aria-labelledby="verdict">
     <div class="verdict">
       <div>
         <h2 id="verdict">${record.verdict}</h2>
-        <p>${said(words)}</p>
+        <p class="headline">${said(headline)}</p>
+        ${grounds.length > 0 && html`<p class="quiet">${said(grounds.join(" "))}</p>`}
         ${fromMarkdown(faultBlocks(record))}
       </div>
       ${estimates.length > 0 && html`<div>${estimates.map(intervalChart)}</div>`}
