@@ -1,6 +1,7 @@
 // How often a run says "improved" when the true gain is known. Usage: npx tsx bench/verdicts.ts [runs]
 import { pairedInterval } from "../src/scoring/statistics.ts";
 import { type Play, simulateRun } from "./sim/in-process.ts";
+import { attempt } from "./sim/proposer.ts";
 import { reply } from "./sim/roles.ts";
 import { chance, World, type WorldSettings } from "./sim/world.ts";
 
@@ -12,7 +13,7 @@ const FOUR = { conventions: 4, perTask: 4, fixRate: 1, harmRate: 0 };
 /** Joins each reply's edits into one, so that a single edit carries a gain that is spread over every criterion. */
 const oneEdit: Play = (world, prompt, draw) => {
   if (!prompt.fields?.edits) return reply(world, prompt, draw);
-  const replace = world.conventions.map((name) => world.propose("", name, draw).replace).join("\n");
+  const replace = world.conventions.map((name) => attempt(world, "", name, draw).replace).join("\n");
   return JSON.stringify({ edits: [{ find: "", replace, fixes: world.conventions, reason: "All four are missed." }] });
 };
 

@@ -14,9 +14,8 @@ const SETTLED = 0.06;
 const WORTH_AN_ANSWER = 0.002;
 /** The more has been gained, the less the last doubts matter: this gain doubles the bar. */
 const DOUBLING_GAIN = 0.4;
-/** A wave costs waiting, so it starts only for answers worth this many in all. */
+/** A wave costs waiting, so unless it has new edits to try, it starts only for answers worth this many in all. */
 const WORTH_A_WAVE = 4;
-const POW = 0.5;
 
 /** An edit that is still open. `doubt` is the part of its `wanted` that the answers planned so far would not explain. */
 interface Question extends Credit {
@@ -62,7 +61,9 @@ class Probe {
   /** The doubt that a regression on this grade would remove. */
   value(edits: Edit[]): number {
     const { signal, variance } = this.forecast(edits);
-    return sum(this.questions.map(({ doubt, stake }) => (stake ** POW * covariance(signal, doubt) ** 2) / variance));
+    return sum(
+      this.questions.map(({ doubt, stake }) => (Math.sqrt(stake) * covariance(signal, doubt) ** 2) / variance),
+    );
   }
 
   take(edits: Edit[]): void {
@@ -96,7 +97,11 @@ function bestOption({ credits, kept }: State, pool: Pool, task: Task, probes: Pr
  * passing varies, from draw to draw, with whether that edit is wanted. Testing many edits at once, running controls and
  * splitting suspects in half all follow from that.
  */
-export function planWave(state: State, pool: Pool, most: number): Order[] {
+export function planWave(
+  state: State,
+  pool: Pool,
+  { most, hasNewEdits }: { most: number; hasNewEdits: boolean },
+): Order[] {
   const questions = state.credits
     .filter(({ chance }) => chance > SETTLED && chance < 1 - SETTLED)
     .map((credit): Question => ({ ...credit, doubt: centred(credit.wanted) }));
@@ -117,6 +122,6 @@ export function planWave(state: State, pool: Pool, most: number): Order[] {
     chosen.push(option);
     for (const probe of option.probes) probe.take(option.edits);
   }
-  if (sum(chosen.map(({ value }) => value)) < WORTH_A_WAVE * bar) return [];
+  if (!hasNewEdits && sum(chosen.map(({ value }) => value)) < WORTH_A_WAVE * bar) return [];
   return chosen.map(({ task, edits }) => ({ task, edits }));
 }

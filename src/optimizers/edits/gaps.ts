@@ -10,8 +10,8 @@ const GAP = 0.7;
 const DOUBTFUL = 0.8;
 /** One task that keeps failing makes a gap too, but must fall this much lower. */
 const TASK_MARGIN = 0.2;
-/** What is left to find is not worth looking for when it is under this share of the gain so far. */
-const LITTLE = 0.04;
+/** The shares of the gain so far under which known gaps are not worth fixing, and hidden ones not worth looking for. */
+const LITTLE = { known: 0.04, hidden: 0.08 };
 const LOOKS_A_TASK = 2;
 
 /** The answers that show how the kept edits do on a criterion: those that ran with all that help it. The latest come first. */
@@ -39,7 +39,7 @@ export function gapsIn(state: State, ledger: Ledger, stillOpen: boolean): Failur
     return [{ failure, rate, loss: sum(cells.map((cell) => cell.weight * (1 - rateOf(cell)))) }];
   });
   const gaps = failures.filter(({ rate }) => rate < GAP);
-  if (gaps.length === 0 || sum(gaps.map(({ loss }) => loss)) < LITTLE * average(state.gain)) return [];
+  if (gaps.length === 0 || sum(gaps.map(({ loss }) => loss)) < LITTLE.known * average(state.gain)) return [];
   return failures
     .filter(({ rate }) => rate < DOUBTFUL)
     .sort((a, b) => b.loss - a.loss)
@@ -64,6 +64,6 @@ export function planSurvey(state: State, ledger: Ledger, most: number): Order[] 
     ledger.orders.filter((order) => order.task === task).length >
     ledger.trials.filter(({ rollout }) => rollout.task === task).length;
   const open = tasks.filter((entry) => !isLost(entry)).sort((a, b) => b.hidden - a.hidden);
-  if (sum(open.map(({ hidden }) => hidden)) < 0.08 * average(state.gain)) return [];
+  if (sum(open.map(({ hidden }) => hidden)) < LITTLE.hidden * average(state.gain)) return [];
   return open.slice(0, most).map(({ task }) => ({ task, edits }));
 }

@@ -72,14 +72,15 @@ class EditSearch {
   private admit(proposals: Edit[]): void {
     const before = this.pool.edits.length;
     this.pool.admit(proposals, editsOf(this.state.kept));
+    if (this.pool.edits.length === before) return;
     this.state = assess(this.tasks, this.pool, this.ledger);
-    if (this.pool.edits.length > before) this.waves = 0;
+    this.waves = 0;
   }
 
   private async propose(failures: Failure[]): Promise<void> {
     if (this.search.room() === 0) throw new CapReached(OUT_OF_ROOM);
     this.idle++;
-    const ask = (): Promise<Edit[]> => this.proposals.next(this.state, failures);
+    const ask = (): Promise<Edit[]> => this.proposals.next(this.state, this.pool.refused, failures);
     this.admit(await this.rounds.next(`failing criteria: ${failures.length}`, ask));
   }
 
@@ -94,7 +95,8 @@ class EditSearch {
   }
 
   private plan(): Order[] {
-    return this.waves < WAVES_A_ROUND ? planWave(this.state, this.pool, WAVE) : [];
+    if (this.waves >= WAVES_A_ROUND) return [];
+    return planWave(this.state, this.pool, { most: WAVE, hasNewEdits: this.waves === 0 });
   }
 
   private whyNoMoreRounds(): string | undefined {
@@ -110,15 +112,16 @@ class EditSearch {
       const tests = this.plan();
       const gaps = ending ? [] : gapsIn(this.state, this.ledger, tests.length > 0);
       const pooled = this.pool.edits.length;
-      if (gaps.length > 0 && !this.recall(gaps) && tests.length < BUSY) await this.propose(gaps);
+      const recalled = this.recall(gaps);
+      if (gaps.length > 0 && !recalled && tests.length < BUSY) await this.propose(gaps);
       const hasNew = this.pool.edits.length > pooled;
       const wave = hasNew ? this.plan() : tests;
       if (wave.length > 0) {
         this.waves++;
         await this.run(wave);
       } else if (ending) return ending;
-      else if (gaps.length === 0 || hasNew) {
-        // New edits that are not worth testing show that the known gaps are too slight to matter.
+      else if (gaps.length === 0 || (hasNew && !recalled)) {
+        // New proposals that are not worth testing show that the known gaps are too slight to matter.
         const survey = planSurvey(this.state, this.ledger, WAVE);
         if (survey.length === 0) break;
         await this.run(survey);
@@ -130,7 +133,8 @@ class EditSearch {
 
   async finish(): Promise<SearchResult> {
     const stopped = await this.rounds.ending(this.explore());
-    const { kept, rejected, undecided } = this.state;
+    const { kept, undecided } = this.state;
+    const rejected = [...this.pool.refused, ...this.state.rejected];
     const { text, files } = applyEdits(this.search.skill, editsOf(kept));
     return {
       finalists: kept.length > 0 ? [{ text, files, kept, expected: expectedGain(this.state) }] : [],

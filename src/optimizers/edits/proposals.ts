@@ -1,3 +1,4 @@
+import type { RejectedEdit } from "../../reports/run-record.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import { withLf } from "../../skills/lines.ts";
 import type { Edit } from "../../skills/skill.ts";
@@ -37,10 +38,10 @@ export class Proposals {
     this.byRule = search.smallProposer;
   }
 
-  async next(state: State, failures: Failure[]): Promise<Edit[]> {
+  async next(state: State, refused: RejectedEdit[], failures: Failure[]): Promise<Edit[]> {
     const { search, calls } = this;
     const { text, files } = applyEdits(search.skill, editsOf(state.kept));
-    const brief = { text, files, failures, rejected: [...search.rejectedBefore, ...state.rejected] };
+    const brief = { text, files, failures, rejected: [...search.rejectedBefore, ...refused, ...state.rejected] };
     const each = (call: () => Promise<Edit[]>): Promise<Edit[]> =>
       gathered(Array.from({ length: callsFor(state) }, call));
     const rules = (): Promise<Edit[]> => proposeRules(search, { ...brief, attempt: ++calls.rules });

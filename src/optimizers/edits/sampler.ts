@@ -46,7 +46,6 @@ const LOGISTIC = Float64Array.from(
   { length: 2 * STEPS * FARTHEST + 1 },
   (_, index) => 1 / (1 + Math.exp(FARTHEST - index / STEPS)),
 );
-/** A product of chances is scaled back up before it vanishes. */
 const TINY = 1e-100;
 
 export function chanceOf(logit: number, slip: number): number {
@@ -56,15 +55,9 @@ export function chanceOf(logit: number, slip: number): number {
 
 // The loops below run millions of times in a search, which is why they are plain and reuse their arrays.
 
-/** Multiplies each weight by its factor. Only their ratios matter. */
-function weigh(weights: Float64Array, factorOf: (index: number) => number): void {
-  let total = 0;
-  for (let index = 0; index < weights.length; index++) {
-    const weight = (weights[index] ?? 0) * factorOf(index);
-    weights[index] = weight;
-    total += weight;
-  }
-  if (total < TINY) weigh(weights, () => 1 / TINY);
+/** Only the ratios of weights matter, so a product of chances is scaled back up before it vanishes. */
+function rescale(weights: Float64Array, total: number): void {
+  if (total < TINY) weights.set(weights.map((weight) => weight / total));
 }
 
 /** Park and Miller's generator, always from one start: a run must be a function of its replies alone. */
@@ -89,7 +82,7 @@ function move(term: Term, level: number): void {
   term.level = level;
 }
 
-/** How well each level of a term would fit its observations, as shares of one. */
+/** How well each level of a term would fit its observations. */
 function fitLevels(fit: Float64Array, { observations, level }: Term, levels: Float64Array, slip: number): void {
   fit.fill(1);
   for (const { met, logit } of observations) {
@@ -100,33 +93,51 @@ function fitLevels(fit: Float64Array, { observations, level }: Term, levels: Flo
       fit[index] = share;
       total += share;
     }
-    if (total < TINY) weigh(fit, () => 1 / TINY);
+    rescale(fit, total);
   }
+}
+
+/** Takes one more term into account in how well each kind fits. */
+function fitKinds(kindFit: Float64Array, priors: Float64Array[], fit: Float64Array): void {
+  let total = 0;
+  for (let index = 0; index < priors.length; index++) {
+    const share = (kindFit[index] ?? 0) * dot(priors[index] ?? fit, fit);
+    kindFit[index] = share;
+    total += share;
+  }
+  rescale(kindFit, total);
 }
 
 /** Makes the step that draws a family's kind, with its levels summed out, and then its levels. `counts` are its group's kinds. */
 function stepFor({ levels, kinds, terms }: Family, counts: Float64Array, picker: Picker): (slip: number) => void {
-  const fitted = terms.map((term) => ({ term, fit: new Float64Array(levels.length).fill(1) }));
+  const fitted = terms.map((term) => ({
+    term,
+    fit: new Float64Array(levels.length).fill(1),
+    priors: kinds.flatMap(({ priors }) => priors.slice(term.role, term.role + 1)),
+  }));
   const observed = fitted.filter(({ term }) => term.observations.length > 0);
   const kindFit = new Float64Array(kinds.length);
   let kind: number | undefined;
   return (slip) => {
     if (kind !== undefined) counts[kind] = (counts[kind] ?? 0) - 1;
     kindFit.fill(1);
-    for (const { term, fit } of observed) {
+    for (const { term, fit, priors } of observed) {
       fitLevels(fit, term, levels, slip);
-      weigh(kindFit, (index) => dot(kinds[index]?.priors[term.role] ?? fit, fit));
+      fitKinds(kindFit, priors, fit);
     }
     kind = picker.pick(counts, kindFit);
     counts[kind] = (counts[kind] ?? 0) + 1;
-    const priors = kinds[kind]?.priors ?? [];
-    for (const { term, fit } of fitted) move(term, levels[picker.pick(priors[term.role] ?? fit, fit)] ?? 0);
+    for (const { term, fit, priors } of fitted) move(term, levels[picker.pick(priors[kind] ?? fit, fit)] ?? 0);
   };
 }
 
 function drawSlip(observations: Observation[], picker: Picker): number {
   const fit = new Float64Array(SLIPS.length).fill(1);
-  for (const { met, logit } of observations) weigh(fit, (index) => chanceOf(met ? logit : -logit, SLIPS[index] ?? 0));
+  for (const { met, logit } of observations) {
+    for (let index = 0; index < SLIPS.length; index++)
+      fit[index] = (fit[index] ?? 0) * chanceOf(met ? logit : -logit, SLIPS[index] ?? 0);
+    rescale(fit, dot(fit, SLIP_WEIGHTS));
+  }
   return SLIPS[picker.pick(SLIP_WEIGHTS, fit)] ?? 0;
 }
 

@@ -84,7 +84,7 @@ export function assess(tasks: Task[], pool: Pool, ledger: Ledger): State {
     credits,
     atBest,
     kept: kept.map(({ edit, evidence }) => ({ edit, evidence })),
-    rejected: [...pool.refused, ...rejections(true)],
+    rejected: rejections(true),
     undecided: rejections(false),
     score: average(before),
     gain: add(scoresWith(belief, editsOf(kept)), before, -1),
