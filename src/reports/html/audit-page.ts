@@ -5,7 +5,6 @@ import { STATUSES, scoreChange, spending } from "../audit-summary.ts";
 import { proposalInWords } from "../discovery-record.ts";
 import { counted } from "../format.ts";
 import { readablePage } from "../page-path.ts";
-import { at } from "./charts.ts";
 import { fromMarkdown } from "./from-markdown.ts";
 import { type Content, html, type Markup, said, verbatim } from "./markup.ts";
 import { page, type Section, tile } from "./page.ts";
@@ -30,40 +29,39 @@ function rowList(rows: Row[], from: string): Content {
   return rows.length > 0 && html`<div class="list">${rows.map(view)}</div>`;
 }
 
-function linkSections({ proposals, evolved }: AuditRecord, from: string): Section[] {
+function linkSections({ proposals, evolved, discovery }: AuditRecord, from: string): Section[] {
   const waiting = proposals.map((each) => ({
     ...each,
     tone: each.verdict,
     result: proposalInWords(each),
     note: `${each.proposed_at.slice(0, 10)}${each.state === "stale" ? "; the skill has changed since" : ""}`,
   }));
-  const others = evolved.flatMap(({ folder, outcome, ...each }) =>
-    folder && !proposals.some((proposal) => proposal.folder === folder)
-      ? { name: each.name, folder, tone: outcome, result: `${outcome} ${scoreChange(each)}`, note: each.intent.name }
-      : [],
+  const runs = [
+    ...evolved.map((each) => ({ ...each, result: `${each.outcome} ${scoreChange(each)}`, note: each.intent.name })),
+    ...discovery.kinds.map((each) => ({ ...each, name: each.skill ?? "draft", result: each.outcome, note: "draft" })),
+  ];
+  const others = runs.flatMap(({ folder, outcome, ...row }) =>
+    folder && !proposals.some((proposal) => proposal.folder === folder) ? { ...row, folder, tone: outcome } : [],
   );
   return [
     { id: "review", label: "Review", heading: "To review", body: rowList(waiting, from) },
-    { id: "runs", label: "Runs", heading: "Runs with nothing to merge", body: rowList(others, from) },
+    { id: "runs", label: "Runs", heading: "Other runs", body: rowList(others, from) },
   ];
 }
 
 function overview(record: AuditRecord): Markup {
   const { skills, proposals } = record;
-  const count = (wanted: HealthStatus[]): number => skills.filter(({ status }) => wanted.includes(status)).length;
-  const upTo = (index: number): Markup => at(count(STATUSES.slice(0, index)) / (skills.length || 1));
-  const shares = STATUSES.map(
-    (status, index) => html`<line class="${status}" x1="${upTo(index)}" x2="${upTo(index + 1)}" y1="5" y2="5"/>`,
-  );
+  const statusTile = (status: HealthStatus): Markup => {
+    const count = skills.filter((skill) => skill.status === status).length;
+    const figure = count > 0 ? html`<span class="${status}">${count}</span>` : count;
+    return tile(status, figure, `of ${counted(skills.length, "skill")}`);
+  };
   return html`<section class="card">
     <div class="verdict"><div>
       <h2>${proposals.length > 0 ? counted(proposals.length, "proposal") : "Nothing"} to review</h2>
       <p class="quiet">${spending(record)}</p>
-      <svg class="health" height="10" aria-hidden="true">${shares}</svg>
     </div></div>
-    <dl class="tiles">
-      ${STATUSES.map((status) => tile(status, html`<span class="${status}">${count([status])}</span>`, `of ${counted(skills.length, "skill")}`))}
-    </dl>
+    <dl class="tiles">${STATUSES.map(statusTile)}</dl>
   </section>`;
 }
 

@@ -1,25 +1,7 @@
-/// <reference lib="dom" />
 // The page's script is the source text of these functions, which every way of loading this module can give. So they use
 // nothing but each other and the browser, and declare no inner function by name, for which a loader may add a helper.
 
-/** A run of changed lines that the reader can take or leave, as it stands in the patch in either case. */
-export interface Choice {
-  id: number;
-  taken: string;
-  left: string;
-}
-
-/** What one `@@` line of the patch governs: unchanged lines, and choices. */
-export interface Region {
-  /** The index of its first line in the old file, from 1. */
-  start: number;
-  parts: (string | Choice)[];
-}
-
-export interface FilePatch {
-  header: string;
-  regions: Region[];
-}
+import type { FilePatch } from "./patch-parts.ts";
 
 /** A range in a `@@` line. An empty one is named by the line before it. */
 function rangeOf(start: number, count: number): string {

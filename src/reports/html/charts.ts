@@ -8,7 +8,7 @@ import { type Content, folded, html, type Markup, verbatim } from "./markup.ts";
 
 const MOST_POINTS = 60;
 
-export const at = (share: number): Markup => verbatim(`${(share * 100).toFixed(2)}%`);
+const at = (share: number): Markup => verbatim(`${(share * 100).toFixed(2)}%`);
 
 export interface Estimate extends Interval {
   title: string;

@@ -1,7 +1,7 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { type Content, html, langOf, type Markup, passage, verbatim } from "./markup.ts";
 
-/** A column of these is set to the right, and never wraps. */
+/** A column of these is set to the right. */
 const FIGURE = /^(?:[-+$]?\d(?:[\d.,%:()+ -]|to|of|s$)*|unknown|not measured|)$/;
 
 function tableOf({ header, rows }: Tokens.Table): Markup {

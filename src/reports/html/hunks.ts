@@ -3,7 +3,7 @@ import { parsePatch, structuredPatch } from "diff";
 import { baselineOf, fileOf } from "../../skills/editable.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import type { Edit, Skill } from "../../skills/skill.ts";
-import type { Choice, FilePatch, Region } from "./browser.ts";
+import type { Choice, FilePatch, Region } from "./patch-parts.ts";
 
 const CONTEXT_SHOWN = 2;
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { SCRIPT } from "./browser.ts";
+import { SCRIPT } from "#page-script";
 import { type Content, html, Markup, verbatim } from "./markup.ts";
 import { STYLE } from "./style.ts";
 

@@ -53,7 +53,7 @@ section > .warning { max-width: none; }
 .card, .file, .list, .scroll, .spend { background: var(--card); border: 1px solid var(--line); border-radius: 10px; }
 .verdict { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); gap: 1.5rem 3.5rem; padding: 1.5rem; }
 .verdict h2 { color: var(--tone); font-size: 2rem; line-height: 1.15; letter-spacing: -0.01em; }
-.verdict h2::first-letter { text-transform: uppercase; }
+.verdict h2::first-letter, dt::first-letter { text-transform: uppercase; }
 .verdict p { max-width: 52rem; }
 .headline { font-size: 1.0625rem; font-weight: 500; }
 .tiles { display: flex; flex-wrap: wrap; gap: 1rem 1.5rem; padding: 1rem 1.5rem; border-top: 1px solid var(--line); }
@@ -130,6 +130,7 @@ summary { cursor: pointer; color: var(--link); }
 ul.missed { margin-top: 0.5rem; font-size: 0.8125rem; list-style: "×  "; }
 ul.missed li::marker { color: var(--bad); }
 .row { flex-wrap: wrap; }
+.row .move { flex: 0 1 auto; }
 .row > :first-child { flex: 1 1 12rem; font-weight: 600; }
 
 .scroll { overflow-x: auto; }
@@ -154,8 +155,6 @@ td.figure { white-space: nowrap; }
 .grid td.worse { background: var(--bad-mark); }
 .grid td.met { color: var(--quiet); }
 .grid td.missed { background: var(--well); color: var(--quiet); }
-.health line { stroke: var(--tone); stroke-width: 10; }
-.health .unknown { stroke: var(--line); }
 
 @media (max-width: 44rem) {
   body { padding: 1.25rem 0.75rem 3rem; }
@@ -165,6 +164,7 @@ td.figure { white-space: nowrap; }
   .list .fold { padding-left: 1rem; }
   .list summary { gap: 0.5rem; }
   th, td { padding-inline: 0.6rem; }
+  td.figure { white-space: normal; }
 }
 @media print { nav, .bar { display: none; } .hunk, figure { break-inside: avoid; } }
 `;
