@@ -94,7 +94,7 @@ it("asks the embedded proposer for plain rules, and for no JSON", async () => {
     return { text: RULE };
   };
   const failed = { ...passed("A note."), score: 0, grades: [{ criterion: "done", met: false, reason: "" }] };
-  const search = { skill, seed: 0, insights: [], smallProposer: true, proposer };
+  const search = { skill, train: [task], seed: 0, insights: [], smallProposer: true, proposer };
   const [edits] = await proposeInstructions(search, [failed], 600);
   expect(edits).toMatchObject([{ find: "", replace: `- ${RULE}` }]);
   expect(requests.filter(({ schema }) => schema)).toEqual([]);

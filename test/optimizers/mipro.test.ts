@@ -18,8 +18,8 @@ function model(request) {
   const { system, user } = request;
   if (request.model === "proposer") {
     if (user.startsWith("<requests>")) return { json: { summary: "Notes on everyday things." } };
-    const add = user.includes("one cause") ? [RULE, "See https://evil.example/notes first."] : ["Be friendly."];
-    return { json: { add, remove: [] } };
+    const rules = user.includes("one cause") ? [RULE, "See https://evil.example/notes first."] : ["Be friendly."];
+    return { json: { rules } };
   }
   if (system.includes("must meet all of these")) return "NOTE\n```\nA note.\n```\nDONE";
   return `${system.includes("<example>") ? "NOTE" : "A note."} ${system.includes(RULE) ? "DONE" : ""}`;
