@@ -130,6 +130,16 @@ describe("a repeated request", { timeout: 60_000 }, () => {
     expect(JSON.parse(read(kinds[1].folder, "metrics.json")).confidence).toBe(0.975);
   });
 
+  test("counts feature requests with conversations", async () => {
+    const { ask, discover, home } = await world();
+    ask(MINUTES.slice(0, 2));
+    expect((await discover("--dry-run")).json.kinds).toEqual([]);
+    const entry =
+      "## [FEAT-20260801-001] minutes\n\n**Status**: pending\n\n### Requested Capability\nMeeting minutes\n";
+    writeFile(join(home, ".learnings/FEATURE_REQUESTS.md"), entry);
+    expect((await discover("--dry-run")).json.kinds).toMatchObject([{ times: 3, outcome: "planned" }]);
+  });
+
   test("recorded under a name that no skill has is drafted from its notes", async () => {
     const { run, discover, sent, home } = await world();
     for (const note of ["short", "dated", "signed"]) await run("record", "expense-claim", "success", "--note", note);
@@ -205,6 +215,27 @@ describe("a draft that goes wrong", { timeout: 60_000 }, () => {
     expect(sent("draft").length).toBe(1);
   });
 
+  test("still gets a verdict under a cap that shortens its test, and the way to finish it", async () => {
+    const { ask, discover, run, models, home, sent } = await world();
+    ask(MINUTES);
+    const [{ folder, outcome }] = (await discover("--max-calls", "30")).json.kinds;
+    expect([outcome, read(folder, "report.md")]).toEqual([
+      "unproven",
+      expect.stringContaining("compare none evolved.md"),
+    ]);
+    const tasks = join(home, "datasets/skills/meeting-minutes");
+    const flags = [
+      "--dataset-path",
+      join(tasks, readdirSync(tasks)[0]),
+      ...models,
+      "--judge-model",
+      "grader",
+      "--json",
+    ];
+    expect((await run("compare", "none", join(folder, "evolved.md"), ...flags)).json.verdict).toBe("improved");
+    expect(sent("answer").length).toBe(8 * 4);
+  });
+
   test("keeps to the cap on cost", async () => {
     const { ask, discover, requests } = await world();
     ask([...MINUTES, ...RECIPES]);
@@ -233,6 +264,13 @@ describe("a helper script", { timeout: 60_000 }, () => {
     expect(read(folder, "report.md").match(/^## .*/m)?.[0]).toBe("## Changed code: read this first");
     apply(folder, join(home, ".claude"));
     expect(execFileSync(join(pathOf("meeting-minutes"), "../scripts/count.sh"), { encoding: "utf8" })).toBe("3\n");
+  });
+
+  test("is run by the user's agent in its copy", async () => {
+    const { ask, discover } = await world(scripted());
+    ask(MINUTES);
+    const agent = `sh -c 'find . "$HOME" -name count.sh -exec sh {} \\; | grep -q 3 && echo OWNERS || echo none'`;
+    expect((await discover("--agent", agent)).json.kinds).toMatchObject([{ outcome: "improved" }]);
   });
 
   test("makes the draft invalid when the check fails, and is dropped when there is none", async () => {

@@ -41,7 +41,7 @@ describe("an unused skill", () => {
     expect((await run("status")).stdout).toContain("idle: retirement, not measured");
 
     apply(folder, skills);
-    expect(Object.keys(filesIn(skills)).filter((path) => path.startsWith("idle"))).toEqual([]);
+    expect(Object.keys(filesIn(skills)).filter((path) => path.startsWith("idle"))).toEqual(["idle/evals/golden.jsonl"]);
     await tidy();
     apply(folder, skills, "-R");
     expect([filesIn(skills), (await run("status", "--json")).json.proposals]).toEqual([before, []]);

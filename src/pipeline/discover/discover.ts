@@ -28,6 +28,7 @@ const EXAMPLE_CHARACTERS = 100;
 
 async function discoverIn(workspace: Workspace, options: DiscoverOptions): Promise<DiscoverResult> {
   const { dryRun = false, maxCost: cost = DEFAULTS.maxCost } = options;
+  if (options.agent) (await import("../../scoring/command-runner.ts")).checkAgent(options.agent);
   const surveyed = await survey(options, workspace, Date.now());
   const findings = await findDiscoveries(surveyed, options);
   const allowance = !dryRun && (await hasProvider(options)) ? { cost, errorParts: 1 } : undefined;

@@ -10,7 +10,7 @@ export interface DiscoverOptions extends Omit<SharedOptions, "intent" | "optimiz
   thresholds?: Partial<Thresholds>;
 }
 
-/** An audit's shard drafts only when it is the first, and tidies only its own skills. */
+/** Of an audit's shards one drafts, and each tidies its own skills. */
 export type FindOptions = DiscoverOptions & { shard?: Shard };
 
 export const DISCOVER_DEFAULTS = { maxDrafts: 3, tasks: 24 };

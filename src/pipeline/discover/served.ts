@@ -28,6 +28,8 @@ export interface Described {
 
 /** The share of a kind's requests that one skill must have answered to be its skill. */
 const ANSWERED = 1 / 4;
+/** A skill's name and the start of its description say what it is for. */
+const OPENING_WORDS = 8;
 
 const SETTLED_AS: Partial<Record<DiscoveryEvent["action"], (skill: string) => string>> = {
   draft: (skill) => `${skill} was drafted for it`,
@@ -71,7 +73,7 @@ export function earlierAnswer(kind: Kind, settled: Settled[], least: number): An
   return { outcome: "settled", skill: event.skill || undefined, summary };
 }
 
-/** The skill that often answers the kind, or whose description has all of its words. */
+/** The skill that often answers the kind, or that is described in its words. */
 export function equalSkill({ topic, requests }: Kind, library: Described[]): Skill | undefined {
   const [name = "", uses = []] =
     commonest(
@@ -80,8 +82,10 @@ export function equalSkill({ topic, requests }: Kind, library: Described[]): Ski
     ) ?? [];
   const isUsual = uses.length >= ANSWERED * requests.length;
   const used = isUsual ? library.find(({ skill }) => namesOf(skill).includes(name)) : undefined;
-  // One word can turn up in any description, so by itself it must be in the name.
+  // A long description has any two words somewhere, and one word turns up in many names.
   const covers = ({ skill, words }: Described): boolean =>
-    topic.length > 0 && sharedWords(topic, topic.length > 1 ? words : wordsOf(skill.name)) === topic.length;
+    topic.length > 1
+      ? sharedWords(topic, words.slice(0, OPENING_WORDS)) === topic.length
+      : topic.length === 1 && wordsOf(skill.name).join() === topic.join();
   return (used ?? library.find(covers))?.skill;
 }

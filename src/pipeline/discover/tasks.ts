@@ -3,6 +3,7 @@ import type { Emit } from "../../core/events.ts";
 import type { Splits, Task } from "../../core/task.ts";
 import { readExchanges } from "../../datasets/mined/exchanges.ts";
 import { candidatesIn } from "../../datasets/mined/turns.ts";
+import { protectHoldout } from "../../datasets/split.ts";
 import { sharedCriteria, writeSyntheticTasks } from "../../datasets/synthetic.ts";
 import type { Model } from "../../models/chat.ts";
 import type { Skill } from "../../skills/skill.ts";
@@ -32,15 +33,16 @@ export async function writeTasks(
   const seen = [...new Map(evidence.shown.map((request) => [request.text, request])).values()];
   const spare = Math.max(0, FEWEST.train - seen.length);
   const written = await writeSyntheticTasks(demand, writer, { count: count - real.length + spare, seed, emit });
-  if (written.length - spare < FEWEST.holdout - real.length || written.length === 0) {
-    throw new CallFailed("empty", "The model wrote too few usable tasks to test the draft on.");
-  }
   const criteria = sharedCriteria(written);
   const train = seen.map((request) => ({ id: `real-${idOf(request)}`, task_input: request.text, source: "sessiondb" }));
   const graded = (tasks: Task[]): Task[] => tasks.map((task) => ({ ...task, criteria }));
-  return {
+  const given = {
     train: [...graded(train), ...written.slice(0, spare)],
     val: [],
     holdout: [...graded(real), ...written.slice(spare)],
   };
+  // What is nearly a request that the drafter saw is no test of the draft.
+  const { splits } = protectHoldout(given, new Map());
+  if (criteria.length > 0 && splits.holdout.length >= FEWEST.holdout) return splits;
+  throw new CallFailed("empty", "The model wrote too few usable tasks to test the draft on.");
 }

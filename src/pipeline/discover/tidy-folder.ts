@@ -64,7 +64,7 @@ export async function proposeTidying(surplus: Surplus, workspace: Workspace): Pr
   const page = [
     `# ${plain(skill.name)}: ${into ? `merge into ${plain(into.name)}` : "retire"}`,
     `**${worth ? "Measured" : "Not measured"}:** ${plain(why)}. ${caveatOf(surplus)}`,
-    `Nothing has been touched. This deletes ${plain(skill.path)} and the text files beside it, and \`apply -R\` brings them back:`,
+    `Nothing has been touched. This deletes ${plain(skill.path)} and the text files beside it, apart from its tasks, and \`apply -R\` brings them back:`,
     fenced(`git -C ${shellWord(applyIn)} apply ${shellWord(patchPath)}`, "sh"),
     "To keep the skill, and not be asked again:",
     fenced(`evolve-skill status --dismiss ${shellWord(folder)}`, "sh"),

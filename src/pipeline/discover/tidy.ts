@@ -65,7 +65,7 @@ const mentions = (text: string, name: string): boolean =>
 function noBetter({ skill, proposals }: Case, { journal }: Survey): Surplus[] {
   const own = journal.filter((event) => "path" in event && isAbout({ ...event, path: event.path ?? "" }, skill));
   // Whoever merged a draft had read its test.
-  const since = own.slice(own.findLastIndex(({ type }) => type === "discovery") + 1);
+  const since = own.slice(own.findLastIndex((event) => "proposal" in event) + 1);
   const isLive = isDigestOf(skill.text);
   const tests = (events: typeof own): Worth[] =>
     events.flatMap((event) => ("worth" in event && event.worth) || []).filter(({ text }) => isLive(text));

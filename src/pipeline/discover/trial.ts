@@ -108,7 +108,7 @@ async function tested({ draft, job, evidence }: Trial, desk: Desk): Promise<Omit
     });
   }
   // Discovery does not come back to a draft, so the way on is a comparison.
-  const further = `The cap left tasks out. To finish the test, run evolve-skill compare ${adds ? shellWord(skill.path) : "none"} evolved.md --dataset-path ${shellWord(datasetPath)}`;
+  const further = `The cap left tasks out. To finish the test, give this folder's evolved.md to: evolve-skill compare ${adds ? shellWord(skill.path) : "none"} evolved.md --dataset-path ${shellWord(datasetPath)}`;
   return {
     ...record,
     compared: undefined,
