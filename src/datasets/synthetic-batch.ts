@@ -9,6 +9,7 @@ import { ask } from "../models/program.ts";
 import { redactTask } from "./redact-task.ts";
 import { listOf, textOf } from "./reply-shapes.ts";
 import type { Design } from "./synthetic-design.ts";
+import { exampleIn } from "./synthetic-examples.ts";
 
 /** Batches run side by side and cannot see each other, so each task is assigned what sets it apart. */
 export interface Assignment {
@@ -41,23 +42,8 @@ export function assignmentAt(index: number, design: Design, seed: string): Assig
   };
 }
 
-/** A small model follows an example where it cannot follow a description. */
-const PASTED_EXAMPLE = {
-  pasted_text:
-    "Gran's lemon cake (serves 8)\n200 g butter\n3 eggs\n1 1/2 cups flour\nzest of 2 lemons\nBake 40 min at 180 C.",
-  request: "Can you scale this for 12 people? It's for Saturday.",
-  good_answer: "Multiplies by 1.5: 300 g butter, 4 or 5 eggs, 3 lemons.",
-};
-const TOOL_EXAMPLE = {
-  pasted_text: "",
-  request: "Can you scale my lemon cake for 12 people? It's for Saturday.",
-  tool_results: [
-    { tool: "get_recipe", argument: "lemon cake", output: "serves: 8\nbutter: 200 g\neggs: 3\nlemons: 2" },
-  ],
-  good_answer: PASTED_EXAMPLE.good_answer,
-};
-
 function instructions(language: string, withResults: boolean): string {
+  const { pasted, withTool } = exampleIn(language);
   return [
     "Invent realistic messages that users send to an assistant, one for each line of the plan.",
     `pasted_text: the user's raw text or data, word for word, with invented names, numbers and dates. Empty if ${withResults ? "the tools supply it" : "the request needs none"}.`,
@@ -65,7 +51,7 @@ function instructions(language: string, withResults: boolean): string {
     withResults &&
       "tool_results: each tool call that the request needs, with its first argument and the raw, realistic data that it returns, with every fact that the answer needs.",
     "good_answer: the facts that a good answer gets right, in a sentence or two.",
-    `\nExample, for a different assistant that scales recipes:\n${JSON.stringify({ messages: [withResults ? TOOL_EXAMPLE : PASTED_EXAMPLE] })}`,
+    `\nExample, for a different assistant that scales recipes:\n${JSON.stringify({ messages: [withResults ? withTool : pasted] })}`,
     `\nNow write for the assistant below, in ${language}.`,
   ]
     .filter(Boolean)
@@ -81,7 +67,7 @@ export async function writeBatch(
   const plan = assignments
     .map(({ kind, person, voice }, index) => `${index + 1}. Invent ${kind}. The user is ${person}, and is ${voice}.`)
     .join("\n");
-  const prompted = new Set(terms(`${design.brief} ${plan} ${PASTED_EXAMPLE.pasted_text}`));
+  const prompted = new Set(terms(`${design.brief} ${plan} ${exampleIn(design.language).pasted.pasted_text}`));
   const readers = design.tools.filter(({ writes }) => !writes);
   const { messages } = await ask(writer, {
     instructions: instructions(design.language, readers.length > 0),

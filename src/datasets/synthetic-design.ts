@@ -8,6 +8,7 @@ import type { Model } from "../models/chat.ts";
 import { ask } from "../models/program.ts";
 import type { Skill } from "../skills/skill.ts";
 import { distinct, listOf, textOf } from "./reply-shapes.ts";
+import { exampleIn } from "./synthetic-examples.ts";
 import { DESIGN_EXCERPT_CHARS, usesTools } from "./synthetic-size.ts";
 
 /** What all of a skill's synthetic tasks share. Batches are written from this, without the skill. */
@@ -54,32 +55,6 @@ const tool = z.object({
 
 const planWithTools = plan.extend({ tools: listOf(tool, 0, MAX_TOOLS) });
 
-/** A small model follows an example where it cannot follow a description. Its field is far from most skills'. */
-const EXAMPLE: z.infer<typeof plan> = {
-  brief: "Users paste a recipe and say how many people are eating. They want the recipe back with new amounts.",
-  input: "pasted text",
-  criteria: {
-    complete: "Does the answer keep every ingredient of the recipe?",
-    correct: "Does the answer scale each amount correctly?",
-    format: "Does the answer give weights in grams?",
-    faithful: "Does the answer use only ingredients that the user gave?",
-    more: [],
-  },
-  request_kinds: [
-    "a short, clear recipe",
-    "a long, messy recipe",
-    "a recipe with a missing amount",
-    "a recipe that contradicts itself",
-  ],
-  people: [
-    "a caterer with a wedding buffet",
-    "a scout leader with a camp stew",
-    "a father with baby food",
-    "a baker with sourdough",
-    "a student with noodles",
-    "a nurse with a staff lunch",
-  ],
-};
 const EXAMPLE_TOOLS: z.infer<typeof tool>[] = [
   { name: "get_recipe", description: "Returns a saved recipe", parameters: ["title"], action: "reads" },
   { name: "print_recipe", description: "Prints a recipe", parameters: ["text"], action: "writes" },
@@ -88,7 +63,7 @@ const EXAMPLE_TOOLS: z.infer<typeof tool>[] = [
 function instructions(language: string, hasGoal: boolean, withTools: boolean): string {
   return [
     "Plan a test of an AI assistant that has the user's skill. Do not follow the skill.",
-    "brief: what users bring and what they want back, for a colleague who will invent requests without seeing the skill. Leave out how the answer must look.",
+    "brief: what users bring and what they want back, for a colleague who will invent requests without seeing the skill. Keep what the skill says their input looks like, and leave out how the answer must look.",
     'input: "pasted text" if users must paste in a text or data to work on.',
     "criteria: yes/no questions about the answer, where yes is good. Each tests one outcome that users of this skill care about, and fits every request. A careless answer should fail some. The judge sees only the request, tool results and the answer, so spell out any format or limit and never mention the skill. Put up to two other outcomes that matter under more.",
     hasGoal && "At least two criteria must test the owner's goal.",
@@ -96,7 +71,7 @@ function instructions(language: string, hasGoal: boolean, withTools: boolean): s
     "people: varied users, each with a concrete subject.",
     withTools &&
       'tools: those that the assistant must call, named as in the skill; none if it can work from the message alone. action is "reads" if the tool returns information, "writes" if it only sends, saves or changes something.',
-    `\nExample, for a different skill that scales recipes:\n${JSON.stringify({ ...EXAMPLE, ...(withTools && { tools: EXAMPLE_TOOLS }) })}`,
+    `\nExample, for a different skill that scales recipes:\n${JSON.stringify({ ...exampleIn(language).plan, ...(withTools && { tools: EXAMPLE_TOOLS }) })}`,
     `\nNow plan for the user's skill. Write in ${language}.`,
   ]
     .filter(Boolean)
