@@ -19,9 +19,8 @@ export interface Estimate extends Interval {
 
 /** An interval against zero, which is always in view with room on both sides. */
 export function intervalChart({ title, gain, low, high, format, margin = 0 }: Estimate): Markup {
-  const reach = Math.max(high, 0) - Math.min(low, margin) || 1;
-  const from = Math.min(low, margin) - reach / 4;
-  const x = (value: number): Markup => at((value - from) / (reach * 1.5));
+  const [least, most] = [Math.min(low, margin), Math.max(high, 0)];
+  const x = (value: number): Markup => at(0.5 + (value - (least + most) / 2) / (1.5 * (most - least) || 1));
   const tone = low > margin ? "better" : high < 0 ? "worse" : "unsure";
   const range = `${format(low)} to ${format(high)}`;
   return html`<figure class="interval ${tone}">

@@ -128,6 +128,7 @@ summary { cursor: pointer; color: var(--link); }
 .passage bdi { display: block; }
 .label + .passage, .fold > .label + .passage { margin-top: 0.25rem; }
 ul.missed { margin-top: 0.5rem; font-size: 0.8125rem; list-style: "×  "; }
+ul.missed .quiet { display: block; }
 ul.missed li::marker { color: var(--bad); }
 .row { flex-wrap: wrap; }
 .row .move { flex: 0 1 auto; }
