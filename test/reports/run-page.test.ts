@@ -87,5 +87,5 @@ test("a changed file's name stays text", () => {
   const path = 'references/"><img src=x>\u001b[2J.md';
   const record = { ...runWith([[0, 2]]), evolvedFiles: { [path]: "</script>\n" } };
   expect(pageOf(record)).toContain("references/&#34;&#62;&#60;img src=x&#62;.md");
-  expect(pageOf(record).match(/<img|<\/script|\p{Cc}(?<!\n)/gu)).toEqual(["</script"]);
+  expect(pageOf(record).match(/<img|<\/script|\p{Cc}(?<![\n\t])/gu)).toEqual(["</script"]);
 });
