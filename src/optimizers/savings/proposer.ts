@@ -116,7 +116,6 @@ export async function proposeCuts(search: Search, brief: SavingBrief): Promise<C
   const body = withLf(text.slice(skill.bodyStart));
   const sections = brief.cost === "tokens" ? movableSections(skill, body) : [];
   const references = referencesRead({ ...skill.editable, ...files }, brief.rollouts);
-  // The skill comes last, or a small model edits the answers instead.
   const input = {
     ...evidence(brief),
     referencesToEditByFile: references.map(([path, text]) => `File ${path}:\n${redact(withLf(text))}`).join("\n\n"),
