@@ -39,9 +39,8 @@ export async function connect(settings: ModelSettings, options: ConnectOptions):
   const endpoint = endpointAt(settings.baseUrl);
   const remoteRoles = roles.filter((role) => ids[role] !== LOCAL_MODEL);
   const key = remoteRoles.length > 0 ? await requireKey(endpoint, settings.keyFile) : undefined;
-  const cache = await ReplyCache.open(cacheFolder);
-
   const closing = new AbortController();
+  const cache = await ReplyCache.open(cacheFolder, (error) => closing.abort(error));
   const signal = AbortSignal.any(options.signal ? [options.signal, closing.signal] : [closing.signal]);
   setMaxListeners(0, signal);
   const local = localSource(emit, signal);

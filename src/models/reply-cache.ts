@@ -12,17 +12,20 @@ const KEEP_UNUSED = 60 * DAY;
 /** One file a reply, each written whole, so a killed process or a second one can do no harm. */
 export class ReplyCache {
   readonly #folder: string;
+  readonly #onUnsaved: (error: unknown) => void;
   readonly #inFlight = new Map<string, Promise<Outcome>>();
 
-  private constructor(folder: string) {
+  private constructor(folder: string, onUnsaved: (error: unknown) => void) {
     this.#folder = folder;
+    this.#onUnsaved = onUnsaved;
   }
 
-  static async open(cacheFolder: string): Promise<ReplyCache> {
+  /** `onUnsaved` must stop further calls: on a full disk, each would be paid for and lost. */
+  static async open(cacheFolder: string, onUnsaved: (error: unknown) => void): Promise<ReplyCache> {
     const folder = join(cacheFolder, "replies");
     await makePrivateFolder(cacheFolder);
     await makePrivateFolder(folder);
-    return new ReplyCache(folder);
+    return new ReplyCache(folder, onUnsaved);
   }
 
   /** The reply from disk, from an equal call in flight, or else from the source. */
@@ -36,7 +39,12 @@ export class ReplyCache {
       await Promise.all([call.budget.replay(call.key, saved.usage), markUsed(path)]);
       return saved;
     }
-    const fresh = source.draw(call, (outcome) => save(outcome, path)).finally(() => this.#inFlight.delete(call.key));
+    const keep = (outcome: Outcome): Promise<Outcome> =>
+      save(outcome, path).catch((error: unknown) => {
+        this.#onUnsaved(error);
+        throw error;
+      });
+    const fresh = source.draw(call, keep).finally(() => this.#inFlight.delete(call.key));
     this.#inFlight.set(call.key, fresh);
     return fresh;
   }

@@ -17,6 +17,7 @@ import { type Plan, refuseTooFewTasks } from "./plan.ts";
 import { fixStart, type RunStart } from "./run-start.ts";
 import { withoutTestData } from "./skill-folder.ts";
 import type { Tracker } from "./tracker.ts";
+import { takingTurns } from "./turns.ts";
 
 /** The embedded model writes slowly and can loop, so its answers get less room. */
 const ANSWER_TOKENS = { hosted: 2048, local: 256 };
@@ -39,10 +40,13 @@ export function rolesIn({ tasks, settings: { runner, scorer } }: Plan): Role[] {
   return (Object.keys(used) as Role[]).filter((role) => used[role]);
 }
 
-export async function obtainTasks({ tasks }: Plan, { models, emit }: Tracker): Promise<Dataset> {
+export async function obtainTasks(plan: Plan, tracker: Tracker): Promise<Dataset> {
+  const { tasks } = plan;
+  const { models, emit } = tracker;
   if ("splits" in tasks) return tasks;
   emit({ type: "stage", stage: "dataset", detail: "writing tasks" });
-  const dataset = await tasks.build(models().writer, emit);
+  const job = { what: "writing these tasks", key: tasks.path };
+  const dataset = await takingTurns(plan, job, tracker, () => tasks.build(models().writer, emit));
   for (const message of dataset.notices) emit({ type: "notice", message });
   refuseTooFewTasks(dataset);
   return dataset;

@@ -1,7 +1,7 @@
 import { digest, seededOrder } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
-import { candidatesJudged } from "../memory/history.ts";
-import { appendEvent } from "../memory/journal.ts";
+import { candidatesJudged, testsOf } from "../memory/history.ts";
+import { appendEvent, readJournal } from "../memory/journal.ts";
 import { candidateDigest } from "../memory/proposed-files.ts";
 import { LOCAL_MODEL } from "../models/settings.ts";
 import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../optimizers/search.ts";
@@ -23,6 +23,7 @@ import { type RunResult, recordBasics, saveRun } from "./result.ts";
 import { isBeyondScores, repairAgainstGate, withRepair, withScoredFiles } from "./skill-folder.ts";
 import { isPrivate } from "./task-source.ts";
 import { type RunContext, type Tracker, track } from "./tracker.ts";
+import { takingTurns } from "./turns.ts";
 
 type Proof = Pick<RunRecord, "verdict" | "faults" | "holdout">;
 
@@ -84,8 +85,8 @@ async function prove(
   const tasks = dataset.splits.holdout;
   const design = plan.goal.design(pacer.answersLeft(), tasks.length);
   emit({ type: "stage", stage: "holdout", detail: `comparing on ${design.tasks} unseen tasks` });
-  // The whole journal counts here: under another cap, the same start can lead to another candidate.
-  const earlierCandidates = candidatesJudged(plan.tests, tasks, {
+  // The journal as it is now: under another cap the same start can lead to another candidate, and another run may have ended.
+  const earlierCandidates = candidatesJudged(testsOf(await readJournal(plan.workspace), skill), tasks, {
     baseline: digest(skill.text),
     evolved: candidateDigest(candidate, files),
     seed: settings.seed,
@@ -165,7 +166,8 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
 /** Carries out a plan: tasks, search, validation, the user's gate, the holdout, and the run folder. */
 export async function carryOut(plan: Plan, context: RunContext): Promise<RunResult> {
   try {
-    return await evolveSkill(plan, context);
+    const job = { what: "making the same run", key: plan.intent.key };
+    return await takingTurns(plan, job, context, () => evolveSkill(plan, context));
   } catch (error) {
     // A full disk fails here too, and the first error is the one to report.
     await appendEvent(plan.workspace, unfinishedEvent(plan, error, context.signal.aborted)).catch(() => {});

@@ -42,6 +42,8 @@ function planSynthetic({ skill, settings, pinned, layout }: TaskContext, path: s
     workload: syntheticWorkload(skill, count),
     notices: [],
     async build(writer, emit) {
+      const writtenMeanwhile = await loadSaved(path, pinned);
+      if (writtenMeanwhile) return writtenMeanwhile;
       const { writeSyntheticTasks } = await import("../datasets/synthetic.ts");
       const { splitTasks } = await import("../datasets/split.ts");
       const tasks = await writeSyntheticTasks(skill, writer, { count, seed, goal, emit });

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { statSync } from "node:fs";
 import pLimit from "p-limit";
 import which from "which";
@@ -52,7 +53,10 @@ export function checkAgent(agent: string): void {
 export async function commandRunner(skill: Skill, options: CommandRunnerOptions): Promise<Runner> {
   const { agent, budget, settings, maxTokens = DEFAULT_MAX_TOKENS } = options;
   checkAgent(agent);
-  const cache = await ReplyCache.open(options.cacheFolder);
+  const unsaved = new AbortController();
+  const signal = AbortSignal.any([unsaved.signal, ...(options.signal ? [options.signal] : [])]);
+  setMaxListeners(0, signal);
+  const cache = await ReplyCache.open(options.cacheFolder, (error) => unsaved.abort(error));
   const modelId = modelIds(settings).eval;
   const ownFiles = await listSkillFiles(skill);
   const setup = digest(
@@ -72,7 +76,7 @@ export async function commandRunner(skill: Skill, options: CommandRunnerOptions)
 
   return async (skillText, task, sample, files = {}) => {
     const key = digest(setup, versionKey({ skillText, files }), requestInContext(task), sample);
-    const run: AgentRun = { ...options, skill, skillText, files, task, sample: key, modelId, maxTokens };
+    const run: AgentRun = { ...options, signal, skill, skillText, files, task, sample: key, modelId, maxTokens };
     const source: Source = {
       id: agent,
       identity: () => setup,

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { runCommand } from "../support/command.ts";
@@ -280,4 +280,30 @@ describe("private text stays private", () => {
     expect(requests.length).toBeGreaterThan(0);
     expect(JSON.stringify(requests)).not.toContain(key);
   });
+});
+
+it("pays once when the same command is started twice at once", async () => {
+  const alone = await project(obedient());
+  await alone.evolve();
+  const { evolve, requests } = await project(obedient());
+  const both = await Promise.all([evolve(), evolve()]);
+  expect(both.map(({ json }) => json.verdict)).toEqual(["improved", "improved"]);
+  expect(requests).toHaveLength(alone.requests.length);
+});
+
+it("stops paying once replies cannot be saved", async () => {
+  const answer = obedient();
+  const { evolve, requests, home } = await project((request, response) => {
+    if (requests.length === 3) {
+      const replies = join(home, "evolution/cache/replies");
+      renameSync(replies, `${replies}-moved`);
+      writeFileSync(replies, "");
+    }
+    return answer(request, response);
+  });
+  expect(await evolve("--concurrency", "1")).toMatchObject({
+    code: 1,
+    json: { hint: expect.stringContaining("disk") },
+  });
+  expect(requests).toHaveLength(3);
 });
