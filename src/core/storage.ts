@@ -26,7 +26,7 @@ export async function makePrivateFolder(path: string): Promise<void> {
 export function checkWritable(folders: string[]): void {
   for (const folder of folders) {
     let nearest = folder;
-    while (!existsSync(nearest)) nearest = dirname(nearest);
+    while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
     try {
       accessSync(`${nearest}${sep}.`, constants.W_OK);
     } catch (cause) {

@@ -45,7 +45,10 @@ export function folderName(skillName: string): string {
   return (
     skillName
       .replace(/[^\p{L}\p{M}\p{N}._-]+/gu, "-")
-      .replace(/^[.-]+|\.+$/g, "")
-      .slice(0, 64) || "skill"
+      .replace(/^[.-]+/, "")
+      .slice(0, 64)
+      .replace(/[.\p{Cs}]+$/u, "")
+      // Windows keeps these names for devices.
+      .replace(/^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)/i, "$1_") || "skill"
   );
 }

@@ -1,3 +1,4 @@
+import { UsageError } from "../core/errors.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { expandPath, withTilde } from "../skills/paths.ts";
 import { EVERYDAY_TYPES } from "./everyday/events.ts";
@@ -32,13 +33,29 @@ function* otherLines(bytes: Buffer): Generator<string> {
 const withPath = (event: JournalEvent, convert: (path: string) => string): JournalEvent =>
   "path" in event && event.path ? { ...event, path: convert(event.path) } : event;
 
+/** A journal may come with a repository, and the paths in it are read from. */
+function refuseClimbing(event: JournalEvent, journal: string): void {
+  const paths = [
+    "folder" in event ? event.folder : "",
+    event.type === "discovery" ? (event.proposal?.folder ?? "") : "",
+    ...(event.type === "run" ? Object.keys(event.files ?? {}) : []),
+  ];
+  const climbing = paths.find((path) => path.split(/[\\/]/).includes(".."));
+  if (climbing === undefined) return;
+  throw new UsageError(`${journal} names ${JSON.stringify(climbing)}, which climbs out of its folder.`, {
+    hint: "evolve-skill writes no such path. Delete the line that holds it.",
+  });
+}
+
 /** Every event but the everyday ones, oldest first. A line torn by a crash is passed over and costs nothing else. */
 export async function readJournal(workspace: Workspace): Promise<JournalEvent[]> {
   const path = journalPath(workspace);
   const events: JournalEvent[] = [];
   for (const line of otherLines(bytesFrom(path, 0))) {
     const event = journalEvent.safeParse(recordOn(line, path)).data;
-    if (event) events.push(withPath(event, expandPath));
+    if (!event) continue;
+    refuseClimbing(event, path);
+    events.push(withPath(event, expandPath));
   }
   return events;
 }

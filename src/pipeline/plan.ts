@@ -1,5 +1,6 @@
 import { UsageError } from "../core/errors.ts";
 import { digest } from "../core/hash.ts";
+import { redact } from "../core/secrets.ts";
 import { type Workspace, workspaceAt } from "../core/workspace.ts";
 import { sizesOf, type TaskPlan } from "../datasets/task-plan.ts";
 import { candidatesJudged, pinnedTasks, runsOf, testsOf } from "../memory/history.ts";
@@ -108,7 +109,8 @@ function warnings(skill: Skill, tasks: TaskPlan, settings: RunSettings): string[
   ].flatMap((warning) => warning || []);
 }
 
-export async function planFor(found: Skill, options: EvolveOptions, reason?: Reason): Promise<Plan> {
+export async function planFor(found: Skill, given: EvolveOptions, reason?: Reason): Promise<Plan> {
+  const options = { ...given, goal: given.goal && redact(given.goal) };
   const workspace = workspaceAt(options.workspace);
   const journal = await readJournal(workspace);
   const { intent, settings, notices } = await planIntent({ skill: found, options, workspace, journal }, reason);

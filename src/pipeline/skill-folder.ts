@@ -43,7 +43,8 @@ function isTheCheck(path: string, gateCommand = ""): boolean {
 
 /** The real path of something that may not have been created yet. */
 function realPathOf(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
 }
 
 /** Someone who works in the skill's folder keeps tasks and past runs there, and both give the answers away. */

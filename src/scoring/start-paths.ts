@@ -15,7 +15,7 @@ export function withStartPaths(command: string, leave?: (word: string, realPath:
     const word = typed.replace(/^(['"])([^$`\\]*)\1$/, "$2");
     if (/^['"/-]/.test(word) || !/[./]/.test(word)) return typed;
     const path = fromStartFolder(word);
-    if (!path || leave?.(word, realpathSync(path))) return typed;
+    if (!path || leave?.(word, realpathSync.native(path))) return typed;
     return shellWord(path);
   });
 }

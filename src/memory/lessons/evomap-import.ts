@@ -1,5 +1,6 @@
 import { type Fields, fieldsOf, listOf, stringOf } from "../../core/json.ts";
 import { redact } from "../../core/secrets.ts";
+import { holdsCommandOrLink } from "../../skills/rules/commands.ts";
 import type { ImportEvent } from "../journal-events.ts";
 
 /** More than a skill may grow by. */
@@ -39,15 +40,17 @@ export function fromEvoMap(records: Fields[]): { advice: Advice[]; skipped: stri
   const advice = new Map<string, Advice>();
   const skipped: string[] = [];
   for (const record of [...genes, ...capsules.filter((capsule) => statusOf(capsule) !== "failed")]) {
-    const [id, text] = [stringOf(record.id), redact(adviceText(record))];
+    const [id, text] = [redact(stringOf(record.id)), redact(adviceText(record))];
     const statuses = record.type === "Gene" ? (outcomes.get(id) ?? []) : [statusOf(record)];
     const count = (status: string): number => statuses.filter((each) => each === status).length;
     const signals = [record.signals_match, record.trigger, record.preconditions].flatMap(stringsIn);
     if (!text || text.length > LONGEST_ADVICE) {
       skipped.push(`${id}: ${text ? `its advice is over ${LONGEST_ADVICE} characters` : "it gives no advice"}`);
+    } else if (holdsCommandOrLink(text)) {
+      skipped.push(`${id}: it holds a command or a link`);
     } else if (!advice.has(text)) {
       const where = signals.slice(0, MOST_SIGNALS).map(redact);
-      advice.set(text, { id: redact(id), text, signals: where, worked: count("success"), failed: count("failed") });
+      advice.set(text, { id, text, signals: where, worked: count("success"), failed: count("failed") });
     }
   }
   return { advice: [...advice.values()], skipped };

@@ -1,5 +1,5 @@
-import { Lexer } from "marked";
 import { canCreate } from "../../skills/editable.ts";
+import { blocksOf } from "../../skills/lexer.ts";
 import { templateVariables } from "../../skills/rules/host-syntax.ts";
 import type { Skill } from "../../skills/skill.ts";
 import type { Cut } from "./cut.ts";
@@ -23,7 +23,7 @@ export interface Section {
 export function movableSections(skill: Skill, body: string): Section[] {
   if (!skill.editable) return [];
   let cursor = 0;
-  const headings = new Lexer({ gfm: true }).blockTokens(body, []).flatMap((token) => {
+  const headings = blocksOf(body).flatMap((token) => {
     const start = Math.max(cursor, body.indexOf(token.raw.trimEnd(), cursor));
     cursor = start + token.raw.trimEnd().length;
     return token.type === "heading"

@@ -3,6 +3,7 @@ import { splitSizes } from "../../datasets/splits.ts";
 import { savingAccount } from "../../reports/goals/saving.ts";
 import { comparisonsOf } from "../../reports/run-record.ts";
 import { type CostName, judgeSaving, QUALITY_MARGIN, tasksToHoldQuality } from "../../scoring/saving.ts";
+import { DROPPED_INSTRUCTIONS } from "../../skills/rules/instructions.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { answersIn, type HoldoutDesign, MOST_TASKS } from "../allowance.ts";
 import type { RunSettings } from "../options.ts";
@@ -50,8 +51,14 @@ function outlook({ tasks }: HoldoutDesign, _criteria: number, comparisons: numbe
 
 /** Answers that cost less and are as good. */
 export function savingGoal(skill: Skill, settings: RunSettings, cost: CostName): Goal {
+  const quality = qualityGoal(skill, settings);
   return {
-    ...qualityGoal(skill, settings),
+    ...quality,
+    constraints(tasks) {
+      const usual = quality.constraints(tasks);
+      // Cutting is what the user asked for, and the search tests and reports each cut.
+      return (text, files) => usual(text, files).filter(({ rule }) => rule !== DROPPED_INSTRUCTIONS);
+    },
     // The criteria stand for quality, so the goal's name must not steer them.
     planTasks: (context) =>
       planTasks({ ...context, settings: { ...settings, goal: undefined }, layout: { folder: "savings", sizesFor } }),

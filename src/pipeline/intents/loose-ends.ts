@@ -1,6 +1,7 @@
-import { Lexer, type Token } from "marked";
+import type { Token } from "marked";
 import { excerpt } from "../../core/excerpt.ts";
 import { missingReferences } from "../../skills/files.ts";
+import { blocksOf } from "../../skills/lexer.ts";
 import { withLf } from "../../skills/lines.ts";
 import type { Skill } from "../../skills/skill.ts";
 
@@ -23,9 +24,7 @@ const isEmptySection = (block: Token, next: Token | undefined): boolean =>
 
 /** The skill's TODOs and stale parts, each in a few words. Code is passed over: a TODO there is an example. */
 export async function looseEnds(skill: Skill, now: number): Promise<string[]> {
-  const blocks = new Lexer({ gfm: true })
-    .blockTokens(withLf(skill.text.slice(skill.bodyStart)), [])
-    .filter(({ type }) => type !== "space");
+  const blocks = blocksOf(withLf(skill.text.slice(skill.bodyStart))).filter(({ type }) => type !== "space");
   const year = new Date(now).getFullYear();
   const quoted = (line: string): string => JSON.stringify(excerpt(line.trim(), 120));
   const inText = blocks.flatMap((block, index) => {
