@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import type { AdviseOptions } from "../pipeline/everyday/advise.ts";
-import { jsonFlag, workspaceFlag } from "./flags.ts";
+import { examples, jsonFlag, workspaceFlag } from "./flags.ts";
 import { printJson, printLines } from "./terminal.ts";
 
 const listed = (heading: string, items: string[]): string[] =>
@@ -26,6 +26,7 @@ async function adviseAction(name: string, flags: AdviseOptions & { json?: boolea
 export function adviseCommand(): Command {
   return new Command("advise")
     .description("say what to avoid and what has worked, from earlier records and corrections")
+    .addHelpText("after", examples("advise daily-news", `advise deploy --for "roll back the database" --json`))
     .argument("<name>", "a skill, or any kind of task")
     .option("--for <task>", "also give older advice that bears on this task")
     .option("--all", "give all the advice, however old")

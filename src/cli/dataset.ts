@@ -5,7 +5,7 @@ import { sizesOf } from "../datasets/task-plan.ts";
 import type { DatasetPlan, DatasetResult } from "../pipeline/dataset.ts";
 import { counted, dollars } from "../reports/format.ts";
 import { interruptSignal } from "./exit.ts";
-import { dryRunFlag, jsonFlag, workspaceFlag } from "./flags.ts";
+import { dryRunFlag, examples, jsonFlag, workspaceFlag } from "./flags.ts";
 import { type Flags, optionsFrom } from "./options.ts";
 import { modelFlags, targetFlags, taskFlags } from "./run-flags.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";
@@ -94,7 +94,12 @@ async function datasetAction({ refresh, ...flags }: Flags & { refresh?: boolean 
 }
 
 export function datasetCommand(): Command {
-  const command = new Command("dataset").description("build a skill's tasks and stop, so that you can review them");
+  const command = new Command("dataset")
+    .description("build a skill's tasks and stop, so that you can review them")
+    .addHelpText(
+      "after",
+      examples("dataset --skill daily-news", "dataset --skill daily-news --eval-source sessiondb --refresh"),
+    );
   const own = [
     new Option("--refresh", "take in new conversations, or write a fresh synthetic holdout; your edits stay"),
     dryRunFlag(),

@@ -31,3 +31,7 @@ export const sessionsFlag = (): Option =>
   );
 
 export const takesPath = ({ flags }: Option): boolean => /<(?:path|dir)>$/.test(flags);
+
+/** The end of a command's help. */
+export const examples = (...lines: string[]): string =>
+  ["", "Examples:", ...lines.map((line) => `  evolve-skill ${line}`)].join("\n");

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { UsageError } from "../core/errors.ts";
 import { isFields, parseJson } from "../core/json.ts";
 import type { HookOptions } from "../pipeline/everyday/hook.ts";
-import { workspaceFlag } from "./flags.ts";
+import { examples, workspaceFlag } from "./flags.ts";
 import { scanFlag, startScan } from "./scan-now.ts";
 
 const WAIT_MS = 2000;
@@ -38,6 +38,7 @@ async function hookAction(flags: HookOptions & { scan?: boolean }): Promise<void
 export function hookCommand(): Command {
   return new Command("hook")
     .description("keep a correction the moment it is typed; an agent's prompt hook runs this")
+    .addHelpText("after", examples("hook --scan < payload.json   (init prints the line for your agent)"))
     .option("--skill <name>", "what corrections are about (default: the skill behind the last answer)")
     .addOption(scanFlag())
     .addOption(workspaceFlag())

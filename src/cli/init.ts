@@ -3,7 +3,7 @@ import { jsonFlag } from "./flags.ts";
 import { printJson, printLines } from "./terminal.ts";
 
 const HELP = `
-Example:
+Examples:
   evolve-skill init ~/skill-lab
 
 It changes no setting of your agents and no crontab: it prints what to add.`;

@@ -3,7 +3,7 @@ import { excerpt } from "../core/excerpt.ts";
 import { workspaceAt } from "../core/workspace.ts";
 import type { LessonSummary } from "../pipeline/lessons.ts";
 import { counted } from "../reports/format.ts";
-import { jsonFlag, workspaceFlag } from "./flags.ts";
+import { examples, jsonFlag, workspaceFlag } from "./flags.ts";
 import { printJson, printLines } from "./terminal.ts";
 
 interface LessonFlags {
@@ -53,8 +53,8 @@ async function lessonsAction(skill: string | undefined, flags: LessonFlags): Pro
 export function lessonsCommand(): Command {
   const command = new Command("lessons")
     .description("list the edits that a holdout confirmed, or exchange them with EvoMap")
-    .argument("[skill]", "list only the lessons of this skill")
-    .addHelpText("after", "\nExamples:\n  evolve-skill lessons daily-news\n  evolve-skill lessons --import assets/gep");
+    .addHelpText("after", examples("lessons daily-news", "lessons --import assets/gep"))
+    .argument("[skill]", "list only the lessons of this skill");
   for (const flag of [
     new Option("--export <dir>", "write Gene, Capsule and EvolutionEvent records to a new folder").conflicts("import"),
     new Option("--import <path>", "read such records from a file or folder; no command in them is run"),

@@ -23,6 +23,7 @@ Examples:
   evolve-skill --skill daily-news --dry-run                  see the plan and the estimate, for free
   evolve-skill --skill daily-news                            evolve it on synthetic tasks
   evolve-skill --skill ./my-skill --dataset-path tasks.csv   evolve it on your own tasks
+  evolve-skill --skill daily-news --goal triggering          have it picked for the right requests
   evolve-skill --audit-all --dry-run                         see which skills are sick, for free
 
 Any flag can also be set in the workspace's evolve-skill.yaml, as "max-cost: 1".

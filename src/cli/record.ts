@@ -3,7 +3,7 @@ import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../core/errors.ts";
 import { configPath } from "../core/workspace.ts";
 import type { Recorded, RecordOptions } from "../pipeline/everyday/record.ts";
-import { jsonFlag, workspaceFlag } from "./flags.ts";
+import { examples, jsonFlag, workspaceFlag } from "./flags.ts";
 import { scanFlag, startScan } from "./scan-now.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";
 
@@ -56,6 +56,13 @@ async function recordAction(
 export function recordCommand(): Command {
   return new Command("record")
     .description("note how a task went, for advise and the audit to learn from")
+    .addHelpText(
+      "after",
+      examples(
+        `record daily-news success --approach "RSS first" --score 8/10`,
+        `record daily-news correction --note "Always give the source link"`,
+      ),
+    )
     .argument("<name>", "a skill, or any kind of task")
     .addArgument(new Argument("<result>", "how it went").choices(["success", "failure", "correction"]))
     .option("--approach <text>", "what was tried, in the same few words each time")

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { auditFlags, SINGLE_RUN_FLAGS } from "./audit-flags.ts";
-import { duration, jsonFlag, workspaceFlag } from "./flags.ts";
+import { duration, examples, jsonFlag, workspaceFlag } from "./flags.ts";
 import type { Flags } from "./options.ts";
 import { modelFlags, optimizerFlags, runnerFlags, searchFlags, taskFlags } from "./run-flags.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";
@@ -48,6 +48,13 @@ async function printSchedule(flags: ScheduleFlags, passed: PassedFlag[]): Promis
 export function scheduleCommand(): Command {
   const command = new Command("schedule")
     .description("print a crontab line or a systemd timer for the audit; it installs nothing")
+    .addHelpText(
+      "after",
+      examples(
+        "schedule --key-file ~/.config/evolve-skill/key --max-cost 3",
+        "schedule --dry-run --every 3d --systemd",
+      ),
+    )
     .option("--every <period>", "how often, such as 3d or 2w (default: weekly)", wholeDays)
     .option("--systemd", "print a systemd service and timer instead of a crontab line")
     .addOption(workspaceFlag())

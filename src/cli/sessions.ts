@@ -2,10 +2,11 @@ import { basename, dirname } from "node:path";
 import { Command } from "commander";
 import { UsageError } from "../core/errors.ts";
 import { workspaceAt } from "../core/workspace.ts";
+import { counted } from "../reports/format.ts";
 import type { ConversationSummary, SessionHost } from "../sessions/conversation.ts";
 import type { Scan } from "../sessions/scan.ts";
 import { sameSkill } from "../sessions/skill-signals.ts";
-import { duration, jsonFlag, sessionsFlag, workspaceFlag } from "./flags.ts";
+import { duration, examples, jsonFlag, sessionsFlag, workspaceFlag } from "./flags.ts";
 import { printJson, printLines } from "./terminal.ts";
 
 interface Flags {
@@ -51,8 +52,6 @@ async function spellingsOf(nameOrPath: string): Promise<string[]> {
     throw error;
   }
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The skills come last, so that wide characters in their names cannot shift a column. */
 function table(rows: Row[]): string[] {
@@ -126,6 +125,7 @@ async function showSessions(flags: Flags): Promise<void> {
 export function sessionsCommand(): Command {
   return new Command("sessions")
     .description("show the conversations found on this machine; no model is called")
+    .addHelpText("after", examples("sessions --skill daily-news --since 30d"))
     .option("--skill <name>", "only conversations that used this skill")
     .option("--since <age>", "only conversations active in this period, such as 30d", duration)
     .addOption(sessionsFlag())

@@ -5,7 +5,7 @@ import type { ProposalReport } from "../reports/audit-record.ts";
 import { proposalInWords } from "../reports/discovery-record.ts";
 import { counted } from "../reports/format.ts";
 import { readablePage } from "../reports/page-path.ts";
-import { jsonFlag, workspaceFlag } from "./flags.ts";
+import { examples, jsonFlag, workspaceFlag } from "./flags.ts";
 import { type Flags, optionsFrom } from "./options.ts";
 import { searchFlags } from "./run-flags.ts";
 import { printJson, printLines } from "./terminal.ts";
@@ -43,6 +43,7 @@ async function showStatus(flags: Flags & { dismiss?: string }): Promise<void> {
 export function statusCommand(): Command {
   const command = new Command("status")
     .description("list the proposals that wait for your review")
+    .addHelpText("after", examples("status", "status --dismiss daily-news"))
     .option("--dismiss <name|folder>", "turn down a skill's proposal, so that an audit may try that skill again");
   for (const flag of [workspaceFlag(), jsonFlag(), ...searchFlags()]) command.addOption(flag);
   return command.action(showStatus);
