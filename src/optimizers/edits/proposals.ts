@@ -4,12 +4,9 @@ import { withLf } from "../../skills/lines.ts";
 import type { Edit } from "../../skills/skill.ts";
 import type { Failure } from "../feedback.ts";
 import type { Search } from "../search.ts";
-import { average } from "./draws.ts";
 import { gathered, proposeEdits } from "./proposer.ts";
 import { proposeRules } from "./rule-proposer.ts";
 import { editsOf, type State } from "./state.ts";
-
-const PROVEN_GAIN = 0.1;
 
 /** Alternatives are cheap to test side by side, so a round asks twice; three times when few proposals work. */
 const callsFor = ({ kept, rejected }: State): number => (kept.length > 0 && rejected.length > 3 * kept.length ? 3 : 2);
@@ -31,11 +28,12 @@ function aimed(edit: Edit, failing: string[]): Edit {
 export class Proposals {
   private readonly search: Search;
   private readonly calls = { edits: 0, rules: 0 };
-  private byRule: boolean;
+  /** The edits that it wrote when shown the skill. Once one of them is kept, it has shown that it can. */
+  private readonly written: Edit[] = [];
+  private wasConfused = false;
 
   constructor(search: Search) {
     this.search = search;
-    this.byRule = search.smallProposer;
   }
 
   async next(state: State, refused: RejectedEdit[], failures: Failure[]): Promise<Edit[]> {
@@ -45,18 +43,18 @@ export class Proposals {
     const each = (call: () => Promise<Edit[]>): Promise<Edit[]> =>
       gathered(Array.from({ length: callsFor(state) }, call));
     const rules = (): Promise<Edit[]> => proposeRules(search, { ...brief, attempt: ++calls.rules });
-    if (this.byRule) return each(rules);
+    const isAble = state.kept.some(({ edit }) => this.written.includes(edit));
+    if (search.smallProposer || (this.wasConfused && !isAble)) return each(rules);
 
     const failing = failures.map(({ criterion }) => criterion);
     const proposed = await each(() => proposeEdits(search, { ...brief, attempt: ++calls.edits }));
     const edits = proposed.map((edit) => aimed(edit, failing));
+    this.written.push(...edits);
     const confused = proposed.filter((edit) => isConfused(edit, text, failing));
-    // A model whose edits have gained something has shown that it can write them.
-    if (confused.length === 0 || confused.length < proposed.length / 2 || average(state.gain) > PROVEN_GAIN)
-      return edits;
+    if (isAble || confused.length === 0 || confused.length < proposed.length / 2) return edits;
     const message = "The optimizer model's edits do not fit the skill, so it is now asked for one rule at a time.";
     search.emit({ type: "notice", message });
-    this.byRule = true;
+    this.wasConfused = true;
     return [...edits, ...(await each(rules))];
   }
 }
