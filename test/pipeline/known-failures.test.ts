@@ -35,7 +35,7 @@ describe("the ways that skill optimizers go wrong", () => {
         return {
           json: {
             edits: [edit("# House style", "# House style")],
-            newSkill: /<skill>\n([\s\S]*)\n<\/skill>/.exec(request.user)[1],
+            newSkill: /<skill>\n([\s\S]*)\n<\/skill>/.exec(request.user)?.[1],
           },
         };
       };
