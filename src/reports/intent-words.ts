@@ -38,12 +38,13 @@ function ordinaryInWords({ tasks, tasks_worse, baseline_score, evolved_score, in
 }
 
 /** The plan's statement, and what came of the checks that it promised. */
-export function intentLines({ intent, holdout }: RunRecord): [label: string, text: string][] {
+export function intentLines({ intent, holdout, draft }: RunRecord): [label: string, text: string][] {
   const { reproduction, ordinary } = intent;
   const lines = statementLines(intent);
   if (reproduction) lines.push(["Reproduction", reproductionInWords(reproduction)]);
   const none = "The holdout showed nothing that the skill already did right, so there was nothing to compare.";
-  if (holdout && checksOrdinary(intent)) lines.push(["Ordinary tasks", ordinary ? ordinaryInWords(ordinary) : none]);
+  if (holdout && !draft && checksOrdinary(intent))
+    lines.push(["Ordinary tasks", ordinary ? ordinaryInWords(ordinary) : none]);
   return lines;
 }
 
