@@ -68,6 +68,7 @@ describe("a repeated request", { timeout: 60_000 }, () => {
     const text = (step: Step) => JSON.stringify(sent(step).map(({ messages }) => messages));
     expect([text("draft"), text("design")]).toEqual(Array(2).fill(expect.stringContaining("always name the owners")));
     expect(text("design") + text("tasks") + text("judge")).not.toContain(DRAFT_RULE);
+    expect(text("judge")).not.toContain("kumquat");
     expect(text("draft")).not.toContain("Is it tidy?");
 
     const tasks = join(home, "datasets/skills/meeting-minutes");
@@ -271,6 +272,13 @@ describe("a helper script", { timeout: 60_000 }, () => {
     ask(MINUTES);
     const agent = `sh -c 'find . "$HOME" -name count.sh -exec sh {} \\; | grep -q 3 && echo OWNERS || echo none'`;
     expect((await discover("--agent", agent)).json.kinds).toMatchObject([{ outcome: "improved" }]);
+  });
+
+  test("is left out when the text never names it", async () => {
+    const { ask, discover } = await world(drafting({ draft: { script_name: "report", script: "1. Sort by date." } }));
+    ask(MINUTES);
+    const [{ folder, outcome }] = (await discover("--gate-command", "true")).json.kinds;
+    expect([outcome, read(folder, "diff.patch").includes("scripts/")]).toEqual(["improved", false]);
   });
 
   test("makes the draft invalid when the check fails, and is dropped when there is none", async () => {

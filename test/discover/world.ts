@@ -73,7 +73,7 @@ export function drafting(changes: { "size-up"?: object; draft?: object } = {}): 
         correct: "Is it right?",
         format: "Is it tidy?",
         faithful: "Is it true?",
-        more: [],
+        more: ["Does it say that Ada will ship the kumquat order?"],
       },
       request_kinds: ["short notes", "long notes"],
       people: ["a clerk", "a nurse"],

@@ -91,7 +91,9 @@ function assembled(reply: Reply, target: Target, context: TaskContext): Draft {
   }
   const skill = skillAt(target.root, target.name, oneLine(reply.description), `# ${title}\n\n${body}`);
   const { script = "", script_name = "" } = reply;
-  const files = script.trim() ? { [`scripts/${posix.basename(script_name)}`]: `${withLf(script).trim()}\n` } : {};
+  const path = `scripts/${posix.basename(script_name)}`;
+  // A small model fills every field, and a script that the text never names would never be run.
+  const files = script.trim() && body.includes(path) ? { [path]: `${withLf(script).trim()}\n` } : {};
   const faults = [...draftFaults(skill, context, files, target), ...missingScripts(body, files, context.userTexts)];
   return { skill, text: skill.text, files, faults };
 }

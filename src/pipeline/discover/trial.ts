@@ -102,7 +102,7 @@ async function tested({ draft, job, evidence }: Trial, desk: Desk): Promise<Omit
   const plan = await planSides(skill, sides, { ...settings, ...left, evalSource: "golden", datasetPath });
   const record = await compareSides({ ...plan, settings: { ...plan.settings, evalSource: "sessiondb" } }, context);
   const { holdout, notices } = record;
-  if (!holdout?.interval) {
+  if (!holdout || (holdout.cutByCap && holdout.pairs.length < 2)) {
     throw new CapReached("The cap left no room to test the draft.", {
       hint: "Raise --max-cost or --max-calls and run it again; what was paid for is kept.",
     });
