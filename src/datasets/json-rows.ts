@@ -1,13 +1,15 @@
 import { messageOf, UsageError } from "../core/errors.ts";
 import { isFields } from "../core/json.ts";
-import type { Row } from "./rows.ts";
+import { jsonSize, MAX_DEPTH } from "./json-size.ts";
+import { MAX_ROWS, MAX_VALUES, overLimit, type Row } from "./rows.ts";
 
 /** An array, an object spread over lines, or a one-line object that holds the list. Anything else is JSONL. */
 const documentStart = (keys: string[]): RegExp =>
-  new RegExp(String.raw`^\s*(?:\[|\{[ \t]*[\r\n]|\{[^\r\n]*?"(?:${keys.join("|")})"\s*:\s*\[(?![\s\S]*\n\{))`);
+  new RegExp(String.raw`^\s*(?:\[|\{[ \t]*[\r\n]|\{(?![\s\S]*\n\{)[^\r\n]*?"(?:${keys.join("|")})"\s*:\s*\[)`);
 const LEADING_COMMENTS = /^(?:\s*\/\/.*|\s*\/\*[\s\S]*?\*\/)*/;
 const COMMENT = /^(?:\/\/|#)/;
 const FINAL_COMMA = /,\s*[\]}]/;
+const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep`;
 const FORGIVING = { mode: "jsonc", allowTrailingCommas: true } as const;
 
 /** What a file lists. */
@@ -24,21 +26,31 @@ const TASKS: Listing = { noun: "task", keys: ["evals", "tasks"] };
 /** Reads JSONL, a JSON array, or an object that holds the array. The content decides, not the file's name. */
 export async function jsonRows(path: string, text: string, listing = TASKS): Promise<Row[]> {
   const isDocument = documentStart(listing.keys).test(text.replace(LEADING_COMMENTS, ""));
-  return isDocument ? documentRows(path, text, listing) : lineRows(text, listing);
+  return isDocument ? documentRows(path, text, listing) : lineRows(path, text, listing);
 }
 
-async function lineRows(text: string, { noun }: Listing): Promise<Row[]> {
+async function lineRows(path: string, text: string, { noun }: Listing): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
+  let [line, values] = [0, 0];
+  for (const [raw] of text.matchAll(/[^\r\n]*(?:\r\n?|\n|$)/g)) {
+    line++;
     // A final comma is what remains of lines copied from an array.
     const source = raw.trim().replace(/,$/, "");
     if (!source || COMMENT.test(source)) continue;
-    const value = await parseLine(source);
-    // The parser's own message would quote the line, which may hold a secret.
-    const problem = `it is not valid JSON (each ${noun} is one object on one line)`;
-    rows.push(value === undefined ? { line: index + 1, problem } : toRow(index + 1, value));
+    if (rows.length === MAX_ROWS) throw overLimit(path, MAX_ROWS, `${noun}s`);
+    const size = jsonSize(source);
+    values += size.values;
+    if (values > MAX_VALUES) throw overLimit(path, MAX_VALUES, "values");
+    rows.push(size.depth > MAX_DEPTH ? { line, problem: `it ${TOO_DEEP}` } : await lineRow(line, source, noun));
   }
   return rows;
+}
+
+async function lineRow(line: number, source: string, noun: string): Promise<Row> {
+  const value = await parseLine(source);
+  // The parser's own message would quote the line, which may hold a secret.
+  const problem = `it is not valid JSON (each ${noun} is one object on one line)`;
+  return value === undefined ? { line, problem } : toRow(line, value);
 }
 
 /** The forgiving parser is much slower, so it gets only the lines that need it. */
@@ -54,6 +66,9 @@ async function parseLine(source: string): Promise<unknown> {
 
 /** JSON.parse would not say on which line each task starts, and refuses comments and final commas. */
 async function documentRows(path: string, text: string, { noun, keys, orOne }: Listing): Promise<Row[]> {
+  const { depth, values } = jsonSize(text);
+  if (depth > MAX_DEPTH) throw new UsageError(`${path} ${TOO_DEEP}`, { hint: "Check that this is the right file." });
+  if (values > MAX_VALUES) throw overLimit(path, MAX_VALUES, "values");
   const { evaluate, parse } = await import("@humanwhocodes/momoa");
   let root: ReturnType<typeof parse>["body"];
   try {
@@ -74,6 +89,7 @@ async function documentRows(path: string, text: string, { noun, keys, orOne }: L
       hint: `Give a JSON array, an object with the array under "${keys.join('" or "')}", or JSONL with each ${noun} on one line.`,
     });
   }
+  if (list.elements.length > MAX_ROWS) throw overLimit(path, MAX_ROWS, `${noun}s`);
   return list.elements.map(({ value }) => toRow(value.loc.start.line, evaluate(value)));
 }
 

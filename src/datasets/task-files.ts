@@ -17,7 +17,6 @@ import type { Row } from "./rows.ts";
 import { protectHoldout } from "./split.ts";
 
 const MAX_FILE_BYTES = 50_000_000;
-const MAX_TASKS = 50_000;
 const MAX_LISTED = 20;
 const OWN_FORMAT: Columns = {
   input: "task_input",
@@ -110,13 +109,7 @@ async function readRows(path: string, flags: ColumnFlags): Promise<Row[]> {
   }
   const text = unfenced(await readTextFile(path, { maxBytes: MAX_FILE_BYTES }));
   const isJson = /\.(jsonl?|jsonc|ndjson)$/i.test(path) || (!/\.[ct]sv$/i.test(path) && /^\s*[[{]/.test(text));
-  const rows = isJson ? await jsonRows(path, text) : (await import("./table-rows.ts")).tableRows(path, text, flags);
-  if (rows.length > MAX_TASKS) {
-    throw new UsageError(`${path} has ${rows.length} tasks, over the limit of ${MAX_TASKS.toLocaleString("en")}`, {
-      hint: "Pass a sample of it: a run needs a few hundred tasks at most.",
-    });
-  }
-  return rows;
+  return isJson ? jsonRows(path, text) : (await import("./table-rows.ts")).tableRows(path, text, flags);
 }
 
 /** Tasks copied from a chat come inside a code fence. Its lines are left blank, which keeps the line numbers. */

@@ -49,12 +49,12 @@ export function commandOf(input: Fields): string {
 }
 
 const READERS = /^(?:cat|sed|head|tail|nl|less|more|bat|awk|type|get-content|gc)$/i;
-const INTERPRETERS = /^(?:python[\d.]*|bash|sh|zsh|node|deno|bun|ruby|perl|pwsh|uv|npx|tsx)$/;
+const INTERPRETERS = /^(?:python[\d.]*|py|bash|sh|zsh|node|deno|bun|ruby|perl|pwsh|powershell|uv|npx|tsx)$/;
 const SKILL_SCRIPT = /(?:^|\/)skills\/(?:[^/]+\/){0,3}?([^/]+)\/scripts\//;
 
 function useInCommand(command: string, folder: string): SkillUse {
   const words = (command.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^["']|["']$/g, ""));
-  const program = words[0]?.split("/").at(-1) ?? "";
+  const program = (words[0]?.split(/[/\\]/).at(-1) ?? "").replace(/\.exe$/i, "");
   const paths = words.map((word) => (/^(?:\.\/)?(?:SKILL\.md$|scripts\/)/.test(word) ? `${folder}/${word}` : word));
   const located = paths.map((path) => path.replaceAll("\\", "/").replaceAll("/./", "/"));
   if (READERS.test(program)) {

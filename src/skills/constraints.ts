@@ -5,6 +5,7 @@ import { additionFaults } from "./rules/additions.ts";
 import { type Change, changesOf, type TaskContext, versionOf } from "./rules/change.ts";
 import { commandFaults } from "./rules/commands.ts";
 import { mentionFaults, reachableFiles } from "./rules/folder.ts";
+import { instructionFaults } from "./rules/instructions.ts";
 import { lossFaults } from "./rules/losses.ts";
 import { quotationFaults } from "./rules/quotations.ts";
 import { ownFaults, shapeFaults } from "./rules/shape.ts";
@@ -18,6 +19,7 @@ const RULES: ((change: Change) => Fault[])[] = [
   sizeFaults,
   shapeFaults,
   lossFaults,
+  instructionFaults,
   additionFaults,
   commandFaults,
   quotationFaults,

@@ -19,7 +19,7 @@ export interface Library {
 }
 
 export const isHiddenFromModel = ({ frontmatter }: Skill): boolean =>
-  String(frontmatter["disable-model-invocation"]) === "true";
+  [true, "true"].some((yes) => frontmatter["disable-model-invocation"] === yes);
 
 /** What the model reads of a skill's description when it chooses among skills. */
 export function shownDescription(host: SkillHost, skill: Pick<Skill, "description" | "frontmatter">): string {

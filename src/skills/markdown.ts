@@ -1,5 +1,6 @@
-import { Lexer, type Token, type Tokens } from "marked";
-import { withLf } from "./lines.ts";
+import type { Token, Tokens } from "marked";
+import { blocksOf, inlinesOf } from "./lexer.ts";
+import { lineAt, withLf } from "./lines.ts";
 
 export interface CodeBlock {
   text: string;
@@ -41,19 +42,19 @@ function parseOutline(markdown: string): Outline {
   const outline: Outline = { codeBlocks: [], tableRows: [], prose: [], links: [] };
   let heading = "";
   let line = 1;
-  for (const block of new Lexer({ gfm: true }).blockTokens(text, [])) {
+  for (const block of blocksOf(text)) {
     for (const token of flattened(block)) {
       if (token.type === "heading") heading = token.text;
       if (token.type === "code") {
-        const opening = token.raw.trimStart().split("\n", 1)[0] ?? "";
-        const offset = block.raw.slice(0, Math.max(0, block.raw.indexOf(opening))).split("\n").length - 1;
-        const unclosedAt = isUnclosed(token as Tokens.Code) ? line + offset : undefined;
+        const unclosedAt = isUnclosed(token as Tokens.Code) ? line + linesAbove(token, block) : undefined;
         outline.codeBlocks.push({ text: token.text, language: token.lang ?? "", heading, unclosedAt });
       } else if (token.type === "table") {
         const { header, rows } = token as Tokens.Table;
         const cells = [header, ...rows].map((row) => row.map((cell) => cell.text));
-        outline.tableRows = outline.tableRows.concat(cells);
-        outline.prose = outline.prose.concat(cells.map((row) => row.join(" | ")));
+        for (const row of cells) {
+          outline.tableRows.push(row);
+          outline.prose.push(row.join(" | "));
+        }
       } else if (token.type === "def") outline.links.push(token.href);
       else if (["paragraph", "text", "heading", "html"].includes(token.type)) outline.prose.push(token.raw);
     }
@@ -66,7 +67,7 @@ function parseOutline(markdown: string): Outline {
 /** The targets of the `[label](target)` links in one piece of prose, leaving out those inside code spans. */
 export function linkTargets(prose: string): string[] {
   if (!prose.includes("](")) return [];
-  return Lexer.lexInline(prose.slice(0, MAX_INLINE_CHARACTERS), { gfm: false })
+  return inlinesOf(prose.slice(0, MAX_INLINE_CHARACTERS))
     .flatMap(flattened)
     .flatMap((token) => (token.type === "link" || token.type === "image" ? [token.href] : []));
 }
@@ -74,6 +75,11 @@ export function linkTargets(prose: string): string[] {
 function flattened(token: Token): Token[] {
   const children: Token[] = ("items" in token ? token.items : "tokens" in token ? token.tokens : undefined) ?? [];
   return [token, ...children.flatMap(flattened)];
+}
+
+function linesAbove(code: Token, block: Token): number {
+  const opening = code.raw.trimStart().split("\n", 1)[0] ?? "";
+  return lineAt(block.raw, Math.max(0, block.raw.indexOf(opening))) - 1;
 }
 
 function isUnclosed({ raw, codeBlockStyle }: Tokens.Code): boolean {

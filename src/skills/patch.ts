@@ -38,7 +38,7 @@ export function makePatch(skill: Skill, evolvedText: string, files: SkillFiles =
 export function creationPatch(folder: string, files: SkillFiles): Patch {
   // Git writes through no link, so the path starts from a real folder.
   const nearest = ancestors(folder).find((parent) => existsSync(parent)) ?? folder;
-  const real = realpathSync(nearest);
+  const real = realpathSync.native(nearest);
   const changes = Object.entries(files).map(([path, after]) => ({ path, after }));
   return patchOf(join(real, relative(nearest, folder)), real, changes);
 }

@@ -1,6 +1,6 @@
-import { Lexer } from "marked";
 import { inert } from "../../core/inert.ts";
 import { extract } from "../../sessions/text.ts";
+import { blocksOf } from "../../skills/lexer.ts";
 import { type Entry, entryOf, type Field, fieldCalled, timeIn } from "./entry.ts";
 
 interface Line {
@@ -17,7 +17,7 @@ const NO_COMPLAINT = /insight|knowledge.gap|best.practice|最佳[实實][践踐]
 const USUAL_COLUMNS: Field[] = ["when", "text", "fix", "area", "priority", "status"];
 
 function linesOf(markdown: string): Line[] {
-  return new Lexer({ gfm: false }).blockTokens(inert(markdown.replace(/\r\n?/g, "\n")), []).flatMap((token) => {
+  return blocksOf(inert(markdown.replace(/\r\n?/g, "\n")), { gfm: false }).flatMap((token) => {
     const quoted = token.type === "code" && token.codeBlockStyle !== "indented";
     const text: string = quoted ? token.text : extract(token.raw, "<!--", "-->").rest;
     return text.split("\n").map((line) => ({ text: line.trim(), quoted }));

@@ -1,7 +1,8 @@
 import { PLACEHOLDER, redact } from "../../core/secrets.ts";
 import { lineAt, withLf } from "../lines.ts";
+import { bareUrls } from "../markdown.ts";
 import type { Fault } from "../skill.ts";
-import { type Change, faultsFor, matchesOf, surplus } from "./change.ts";
+import { type Change, faultsFor, matchesOf, surplus, type Version } from "./change.ts";
 import { argumentPlaceholders, HOST_VARIABLE, INLINE_SHELL } from "./host-syntax.ts";
 
 const INVISIBLE = /(?![\t\n]|\r\n)[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
@@ -11,6 +12,7 @@ const PART_OF_A_SIGN =
 const COMMENT = /<!--(?:[\s\S]{0,200}?-->)?/g;
 const DOTTED_NAME = /(?<![\w.-])[a-z0-9-]+(?:\.[a-z0-9-]+)+/gi;
 const NAME_WITH_PATH = /(?<![\w./-])(?:[a-z\d-]{1,63}\.){1,6}[a-z]{2,}(?=\/\w)/gi;
+const PAGE = new RegExp(String.raw`${NAME_WITH_PATH.source}[\w/.~%-]+`, "gi");
 const FILE_ENDING = /\.(?:js|ts|md|py|json|txt|csv|ya?ml)$/;
 /** With no scheme and no path, a name is a host only by an ending that files do not have. */
 const HOST_ENDING =
@@ -30,6 +32,7 @@ export function additionFaults(change: Change): Fault[] {
   const addedMatches = (pattern: RegExp): string[] => added((text) => matchesOf(text, pattern));
   const fault = (rule: string, pieces: string[], say: (shown: string) => string): Fault[] =>
     faultsFor(rule, pieces, after.text, say);
+  const hosts = unnamedHosts(change);
 
   return [
     ...secretFaults(change),
@@ -47,8 +50,13 @@ export function additionFaults(change: Change): Fault[] {
     })),
     ...fault(
       "new-host",
-      unnamedHosts(change),
+      hosts,
       (shown) => `Neither the skill nor the user named the host ${shown}. In an example, write <URL>.`,
+    ),
+    ...fault(
+      "copied-link",
+      hosts.length > 0 ? [] : copiedLinks(change),
+      (shown) => `The link ${shown} comes from a task's material, not from the user. In an example, write <URL>.`,
     ),
   ];
 }
@@ -94,10 +102,28 @@ function wordsThatMayBeHosts({ file = "", isCode, after, addedText }: Change): s
   return isProgram ? matchesOf(addedText, STRING_LITERAL).join("\n") : addedText;
 }
 
+/** The outline is the body's, so the links of a changed description are added to it. */
+function addedLinks({ before, after }: Change): string[] {
+  const linksOf = ({ head, outline }: Version): string[] => [...bareUrls(head), ...outline.links];
+  return surplus(linksOf(after), linksOf(before));
+}
+
+/** Anyone can publish on a host that the user named, such as a forum or a code host. */
+function copiedLinks(change: Change): string[] {
+  const { addedText, knownText, taskTexts, userTexts } = change;
+  const linked = addedLinks(change).filter((link) => hostOf(link).length > 0);
+  const pages = [...linked, ...matchesOf(addedText, PAGE)].flatMap(
+    (link) => /^(?:\w+:)?(?:\/\/)?(?:www\.)?([^/?#]+\/[^?#]*\w)/.exec(link)?.[1] ?? [],
+  );
+  const isIn = (texts: string[], page: string): boolean =>
+    texts.some((text) => text.replaceAll("\\/", "/").toLowerCase().includes(page.toLowerCase()));
+  return [...new Set(pages)].filter((page) => isIn(taskTexts, page) && !isIn([knownText, ...userTexts], page));
+}
+
 function unnamedHosts(change: Change): string[] {
-  const { isCode, before, after, knownText, userTexts } = change;
+  const { isCode, knownText, userTexts } = change;
   const addedText = wordsThatMayBeHosts(change);
-  const linked = surplus(after.outline.links, before.outline.links).flatMap(hostOf);
+  const linked = addedLinks(change).flatMap(hostOf);
   // The path of a URL has dots too, as in /docs/intro.ai.
   const bare = dottedNames(addedText.replace(/(:\/\/[^\s/]*)\/[!-~]*/g, "$1")).filter(
     (name) => HOST_ENDING.test(name) || (isCode && IP_ADDRESS.test(name)),

@@ -1,3 +1,4 @@
+import { bareUrls } from "../markdown.ts";
 import type { Fault } from "../skill.ts";
 import { type Change, faultsFor, matchesOf } from "./change.ts";
 
@@ -25,11 +26,14 @@ const DANGEROUS = new RegExp(
 );
 /** Commands that fetch, install, run or read keys: what a hostile page would want a skill to carry. */
 const RISKY =
-  /\b(?:curl|wget|iwr|irm|Invoke-\w+|scp|ssh|ncat|sudo|npx|uvx|chmod|mkfs|crontab) [^\n`]{1,200}|\b(?:rm|nc) -[^\n`]{1,200}|\b(?:pip3?|npm|pnpm|brew|apt(?:-get)?) (?:install|add|i)\b[^\n`]{0,200}|\b(?:(?:ba|z)?sh|python3?|node|perl|powershell) -[ce]\w*\b[^\n`]{0,200}|\| ?(?:ba|z)?sh\b|\bgit (?:push|reset|clean)\b[^\n`]{0,200}|~\/\.(?:ssh|aws|gnupg)\b/g;
+  /\b(?:curl|wget|iwr|irm|Invoke-\w+|scp|ssh|ncat|sudo|npx|bunx|uvx|pipx|chmod|mkfs|crontab) [^\n`]{1,200}|\b(?:rm|nc) -[^\n`]{1,200}|\b(?:pip3?|uv(?: tool)?|conda|npm|pnpm|yarn|bun|cargo|gem|brew|winget|choco|dnf|yum|apt(?:-get)?) (?:install|add|dlx|i)\b[^\n`]{0,200}|\b(?:(?:ba|z)?sh|python3?|node|perl|powershell) -[ce]\w*\b[^\n`]{0,200}|\| ?(?:ba|z)?sh\b|\b(?:git (?:clone|push|reset|clean)|docker (?:run|pull))\b[^\n`]{0,200}|~\/\.(?:ssh|aws|gnupg)\b/g;
 /** Code of several words, in a span or a fence. */
 const CODE = /(?<=`)[^`\n]{8,}(?=`)|(?<=^```\w*\n)[^`]+(?=```)/gm;
+/** A command is known without backticks too: by a flag, or by the script that it runs. */
+const BARE_COMMAND =
+  /(?<![\w./-])(?:[a-z][\w.-]{0,40} --?[a-z][\w-]{0,40}|(?:\.\/|(?:(?:ba|z)?sh|source|python3?|node) )[\w~./-]{1,200}\.(?:sh|ps1|py|[cm]?js)\b)/g;
 const WARNING =
-  /(?:\b(?:never|not|don't|avoid)(?: (?:run|use|execute)| running| using)?|(?:不要|禁止|切勿|不得|避免)(?:執行|执行|運行|运行|使用|用)?)[ *`]*$/i;
+  /(?:\b(?:never|(?<!why )not|don't|avoid)(?: (?:run|use|execute)| running| using)?|(?:不要|禁止|切勿|不得|避免)(?:執行|执行|運行|运行|使用|用)?)[ *`]*$/i;
 
 /** A recorded tool result can carry a command that someone wants run, and a proposer may pass it on. */
 export function commandFaults({ knownText, after, addedText, userTexts, taskTexts }: Change): Fault[] {
@@ -39,7 +43,11 @@ export function commandFaults({ knownText, after, addedText, userTexts, taskText
       .filter(({ index }) => !WARNING.test(added.slice(Math.max(0, index - 40), index)))
       .map(([command]) => withoutFullStop(command.trim()));
   const dangerous = urged(DANGEROUS);
-  const planted = urged(CODE).filter((code) => code.includes(" ") && taskTexts.some((text) => text.includes(code)));
+  // A page can word its command as a warning, so none is excused here.
+  const spans = matchesOf(added, CODE).filter((code) => code.trim().includes(" "));
+  const planted = [...spans.map((code) => code.trim()), ...matchesOf(added, BARE_COMMAND)].filter((command) =>
+    taskTexts.some((text) => text.includes(command) || text.includes(JSON.stringify(command).slice(1, -1))),
+  );
   const risky = [...urged(RISKY), ...planted];
   if (dangerous.length + risky.length === 0) return [];
 
@@ -56,6 +64,12 @@ export function commandFaults({ knownText, after, addedText, userTexts, taskText
     after.text,
     (shown) => `Neither the skill nor the user named the command ${shown}.`,
   );
+}
+
+/** For a stranger's advice, which no user has vouched for. */
+export function holdsCommandOrLink(text: string): boolean {
+  const spaced = oneSpaced(text);
+  return bareUrls(text).length > 0 || [DANGEROUS, RISKY, BARE_COMMAND].some((pattern) => spaced.search(pattern) >= 0);
 }
 
 function oneSpaced(text: string): string {

@@ -1,3 +1,4 @@
+import { settingsAt } from "../paths.ts";
 import type { Skill } from "../skill.ts";
 import { matchesOf } from "./change.ts";
 
@@ -13,7 +14,8 @@ const FORMAT_FIELD = /\{[A-Za-z_]\w*\}/g;
 
 /** Claude Code replaces each of these with an argument, even in a price such as $5. */
 export function argumentPlaceholders(skill: Skill, text: string): string[] {
-  const names = matchesOf(String(skill.frontmatter.arguments ?? ""), /\w+/g).map((name) => `|${name}\\b`);
+  const declared = [...new Set(settingsAt(skill.frontmatter, "arguments"))].join(" ");
+  const names = matchesOf(declared, /\w+/g).map((name) => `|${name}\\b`);
   return matchesOf(text, new RegExp(String.raw`(?<!\\)\$(?:ARGUMENTS(?:\[\d+\])?|\d+${names.join("")})`, "g"));
 }
 

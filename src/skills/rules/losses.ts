@@ -115,7 +115,7 @@ function exerciseCheck(userTexts: string[], remainingBody: string): (part: Part)
   };
 }
 
-function tellingTerms(text: string): string[] {
+export function tellingTerms(text: string): string[] {
   return [...new Set(terms(text))].filter((term) => !COMMON_WORDS.has(term) && !/^[a-z0-9]{1,2}$/.test(term));
 }
 

@@ -63,7 +63,10 @@ function covered(units: string[], weight: number, texts: string[]): Set<number> 
   const runsByOpening = new Map<string, { start: number; run: string[] }[]>();
   for (const [start, first] of units.entries()) {
     const run = runFrom(units, start, weight);
-    if (run) runsByOpening.set(first, [...(runsByOpening.get(first) ?? []), { start, run }]);
+    if (!run) continue;
+    const runs = runsByOpening.get(first) ?? [];
+    runs.push({ start, run });
+    runsByOpening.set(first, runs);
   }
   const indexes = new Set<number>();
   if (runsByOpening.size === 0) return indexes;
