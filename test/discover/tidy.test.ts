@@ -131,3 +131,13 @@ test("of two twins, the less used is merged into the other, once, and loses no l
     "audit-a/references/forms.md": "Forms.\n",
   });
 });
+
+test("a run's no-skill arm is kept as evidence, for both versions", { timeout: 60_000 }, async () => {
+  const { run, models, events } = await library(["memo"]);
+  await run("--skill", "memo", "--eval-source", "golden", ...models);
+  const [{ baseline, evolved, worth }] = events("run");
+  expect(worth).toMatchObject([
+    { text: baseline, withSkill: 0, without: 0 },
+    { text: evolved, withSkill: 1, without: 0 },
+  ]);
+});

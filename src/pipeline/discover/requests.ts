@@ -24,7 +24,7 @@ export interface Request {
   said?: { conversation: ConversationSummary; turn: TurnSummary };
 }
 
-export const LOOK_BACK_DAYS = 90;
+const LOOK_BACK_DAYS = 90;
 const HOUR = DAY / 24;
 /** After this pause, a message in a long-running chat starts anew. */
 const PAUSE = HOUR / 2;
