@@ -27,6 +27,7 @@ export function whyUnproven(
   if (lost.tooMany)
     return `${counted(lost.tasks, "task")} got no score, ${lost.byCandidate} of them only under the new version, so no gain can be claimed. ${causeOfLosses(arms)}`;
   const more = cutByCap ? ` The cap left holdout tasks out. ${RAISE_CAP}` : "";
+  if (tasksToProve === null && interval.gain > 0) return `One task is too few to tell.${more}`;
   if (tasksToProve === null) return `They show no gain${advice}.${more}`;
   return `That could be chance; about ${tasksToProve} holdout tasks would tell.${more}`;
 }
