@@ -1,9 +1,11 @@
 import { distance } from "fastest-levenshtein";
 import { parseDocument } from "yaml";
 import { UsageError } from "../core/errors.ts";
-import { readTextFile } from "../core/text-file.ts";
+import { readTextFile, unfenced } from "../core/text-file.ts";
 
 export type Settings = Map<string, unknown>;
+
+const BEFORE_VALUE = /^[ \u00A0]*(?:[\w-]+:|-)?[ \u00A0]*/gm;
 
 /** `max-cost`, `max_cost`, `maxCost` and `--max-cost` are one key. */
 const folded = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, "");
@@ -35,7 +37,9 @@ export function settingsIn(mapping: unknown, known: string[], where: string): Se
 
 /** Every value is read as text, so that it means here just what it means after a flag. */
 export async function readMapping(path: string): Promise<unknown> {
-  const text = await readTextFile(path, { maxBytes: 100_000 });
+  const saved = unfenced(await readTextFile(path, { maxBytes: 100_000 }));
+  // Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+  const text = saved.replace(BEFORE_VALUE, (start) => start.replaceAll("\u00A0", " "));
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), { schema: "failsafe" });
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
@@ -47,6 +51,8 @@ export async function readMapping(path: string): Promise<unknown> {
     return document.toJS({ mapAsMap: true }) || new Map();
   } catch (cause) {
     if (!(cause instanceof ReferenceError)) throw cause;
-    throw new UsageError(`${path} is not valid YAML: ${cause.message}`, { hint: "Quote a value that starts with *." });
+    throw new UsageError(`${path} is not valid YAML: ${cause.message}`, {
+      hint: "Quote a value that starts with *, and write out what an alias repeats.",
+    });
   }
 }

@@ -29,6 +29,12 @@ export async function readTextFile(path: string, { maxBytes }: { maxBytes: numbe
   });
 }
 
+/** Data copied from a chat comes inside a code fence. Its lines are left blank, which keeps the line numbers. */
+export function unfenced(text: string): string {
+  const bare = text.replace(/^(\s*)```\w*/, "$1");
+  return bare === text ? text : bare.trimEnd().replace(/```$/, "");
+}
+
 /** A stream, since a pipe or a device has no size to check beforehand. */
 async function readStart(path: string, length: number): Promise<Buffer> {
   try {

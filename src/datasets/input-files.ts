@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { basename, relative, resolve } from "node:path";
 import { UsageError } from "../core/errors.ts";
+import { stringOf } from "../core/json.ts";
 import { readTextFile } from "../core/text-file.ts";
 import { isInside, withSlashes } from "../skills/paths.ts";
 
@@ -10,7 +11,7 @@ const MAX_INPUT_FILE_BYTES = 1_000_000;
 export async function readInputFiles(paths: unknown[], skillFolder: string): Promise<Record<string, string>> {
   const root = await realpath(skillFolder);
   const files = new Map<string, string>();
-  for (const path of paths.map((entry) => String(entry).replaceAll("\\", "/"))) {
+  for (const path of paths.map((entry) => (stringOf(entry) || JSON.stringify(entry)).replaceAll("\\", "/"))) {
     const real = await realpath(resolve(root, path)).catch(() => undefined);
     if (!real || !isInside(root, real)) {
       throw new UsageError(`its file ${JSON.stringify(path)} is not in the skill's folder`);

@@ -6,7 +6,7 @@ import { digest } from "../core/hash.ts";
 import { redact } from "../core/secrets.ts";
 import { SPLIT_NAMES, type Splits, type Task } from "../core/task.ts";
 import { taskSchema } from "../core/task-schema.ts";
-import { readTextFile } from "../core/text-file.ts";
+import { readTextFile, unfenced } from "../core/text-file.ts";
 import { type ColumnFlags, type Columns, findColumns, quoted, unclearColumns } from "./columns.ts";
 import type { Dataset, Pinned } from "./dataset.ts";
 import { readInputFiles } from "./input-files.ts";
@@ -110,12 +110,6 @@ async function readRows(path: string, flags: ColumnFlags): Promise<Row[]> {
   const text = unfenced(await readTextFile(path, { maxBytes: MAX_FILE_BYTES }));
   const isJson = /\.(jsonl?|jsonc|ndjson)$/i.test(path) || (!/\.[ct]sv$/i.test(path) && /^\s*[[{]/.test(text));
   return isJson ? jsonRows(path, text) : (await import("./table-rows.ts")).tableRows(path, text, flags);
-}
-
-/** Tasks copied from a chat come inside a code fence. Its lines are left blank, which keeps the line numbers. */
-function unfenced(text: string): string {
-  const bare = text.replace(/^(\s*)```\w*/, "$1");
-  return bare === text ? text : bare.trimEnd().replace(/```$/, "");
 }
 
 function columnsOf(path: string, rows: Row[], flags: ColumnFlags): Columns {

@@ -68,6 +68,19 @@ export async function missingReferences(skill: Skill, mentioned?: Mention[]): Pr
   return folder ? absentReferences(skill.text.slice(skill.bodyStart), folder, mentioned) : [];
 }
 
+/** An agent would be given these garbled, and a scored answer is not given them at all. */
+export async function unreadableReferences(skill: Skill): Promise<string[]> {
+  const folder = folderOf(skill);
+  if (!folder) return [];
+  const notices: string[] = [];
+  for (const file of pathsIn(join(folder, "references")).filter((path) => /\.(?:md|txt)$/i.test(path))) {
+    const path = withSlashes(relative(folder, file));
+    if (isWithheld(skill, path) || (await servedText(skill, folder, path)) !== undefined) continue;
+    notices.push(`No model can read ${path}: it has to be UTF-8 text of up to 1 MB, inside the skill's folder.`);
+  }
+  return notices;
+}
+
 /** Only a SKILL.md owns its folder. What lies beside any other file is none of the model's business. */
 export function folderOf(skill: Skill): string | undefined {
   return skill.kind === "skill" && isSkillFileName(basename(skill.path)) ? dirname(skill.path) : undefined;
