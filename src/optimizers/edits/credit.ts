@@ -6,15 +6,15 @@ import type { Pool } from "./pool.ts";
 import { chanceOf } from "./sampler.ts";
 
 /** To be worth a line, an edit must win back this share of what its criterion loses, and this much of one grade. */
-const WORTHWHILE = 0.25;
-const LEAST_GRADES = 0.55;
+const WORTHWHILE = 0.2;
+const LEAST_GRADES = 0.45;
 /** A criterion that seldom fails counts as failing this often, so that a trifle earns no line. */
 const LEAST_LOSS = 0.3;
 /** The chance of moving a criterion at which an edit is said to bear on it. */
 const BEARING = 0.15;
 
 /** The chance of adding enough at which an edit is kept. The only one left needs less, since validation then judges it alone. */
-const KEEP = { amongOthers: 0.55, alone: 0.1 };
+const KEEP = { amongOthers: 0.45, alone: 0.1 };
 /** The chance of being wanted under which an edit is not considered. */
 const OUTSIDER = 0.08;
 

@@ -36,10 +36,11 @@ function scoresWith(belief: Belief, edits: Edit[]): Draws {
   );
 }
 
-function whyNotKept({ harms, helps }: Credit, { without, with: having }: KeptEdit["evidence"]): string {
+function whyNotKept({ harms }: Credit, { without, with: having }: KeptEdit["evidence"]): string {
   if (harms.length > 0) return `it made ${harms.join(", ")} fail more often`;
   const counts = `${without.met} of ${without.of} without it, ${having.met} of ${having.of} with it`;
-  return helps.length > 0 ? `it added too little to the other edits (${counts})` : `it did not help (${counts})`;
+  const rose = rate(having) > rate(without);
+  return `${rose ? "it was not shown to add to the other edits" : "it did not help"} (${counts})`;
 }
 
 /** Why each of the chosen edits that must go does, when together they break a constraint such as the size limit. */
