@@ -29,7 +29,9 @@ export function isStrict(schema: Fields): boolean {
 export function withoutNullOptionals(value: unknown, schema: Fields): unknown {
   const options = optionsOf(schema);
   if (options.length > 0) return options.reduce(withoutNullOptionals, value);
-  if (Array.isArray(value)) return value.map((item) => withoutNullOptionals(item, fieldsOf(schema.items)));
+  // Only as deep as the schema goes, however deep the reply is.
+  if (Array.isArray(value) && schema.items)
+    return value.map((item) => withoutNullOptionals(item, fieldsOf(schema.items)));
   if (!isFields(value)) return value;
   const result = { ...value };
   for (const { name, field, required } of propertiesOf(schema)) {

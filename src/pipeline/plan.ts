@@ -12,6 +12,7 @@ import { LOCAL_MODEL, modelIds, modelNames } from "../models/settings.ts";
 import type { Reason } from "../reports/intent-record.ts";
 import type { PlanSummary } from "../reports/plan-summary.ts";
 import { baselineFaults, refuseCredentials } from "../skills/constraints.ts";
+import { unreadableReferences } from "../skills/files.ts";
 import { findSkill } from "../skills/find.ts";
 import { loadPromptFile } from "../skills/load.ts";
 import type { Fault, Skill, SkillFiles } from "../skills/skill.ts";
@@ -146,6 +147,7 @@ export async function planFor(found: Skill, given: EvolveOptions, reason?: Reaso
     notices: [
       ...notices,
       ...tasks.notices,
+      ...(await unreadableReferences(skill)),
       ...scriptNotices({ skill, workspace, settings, intent }),
       ...(outlook.provable ? [] : [outlook.statement]),
       ...warnings(skill, tasks, settings),
