@@ -1,37 +1,24 @@
 // Time and peak memory of --dry-run, as the median of whole processes. Run `npm run build` first.
 //
 //   npx tsx bench/dry-run.ts [folder of skills to try one by one]
-import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { COMMAND, type Measured, measure, medianOf } from "./measure.ts";
 import { World } from "./sim/world.ts";
 
 const RUNS = 9;
-const command = join(import.meta.dirname, "../dist/cli.js");
 const home = mkdtempSync(join(tmpdir(), "evolve-skill-bench-"));
-const reportMemory = 'data:text/javascript,process.on("exit",()=>console.error("\\n"+process.resourceUsage().maxRSS))';
 
-function dryRun(...flags: string[]) {
-  const start = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, ["--import", reportMemory, command, "--dry-run", ...flags], {
-    cwd: home,
-    env: { HOME: home },
-    encoding: "utf8",
-  });
-  const lines = stderr.trim().split("\n");
-  return {
-    status,
-    message: lines[0],
-    seconds: (performance.now() - start) / 1000,
-    megabytes: Number(lines.at(-1)) / 1024,
-  };
+async function dryRuns(flagLists: string[][]) {
+  const runs = [];
+  for (const flags of flagLists) runs.push(await measure([COMMAND, "--dry-run", ...flags], home));
+  return runs;
 }
 
-function summary(runs: ReturnType<typeof dryRun>[]) {
-  const median = runs.map((run) => run.seconds).sort((a, b) => a - b)[runs.length >> 1];
+function summary(runs: Measured[]) {
   const passed = runs.filter((run) => run.status === 0).length;
-  return `${median.toFixed(2)} s, ${Math.max(...runs.map((run) => run.megabytes)).toFixed(0)} MB, ${passed} of ${runs.length} passed`;
+  return `${medianOf(runs).seconds.toFixed(2)} s, ${Math.max(...runs.map((run) => run.megabytes)).toFixed(0)} MB, ${passed} of ${runs.length} passed`;
 }
 
 for (let index = 0; index < 400; index++) {
@@ -58,13 +45,13 @@ const CASES = {
   "With 6,000 golden tasks": ["--skill", "skill-0", "--dataset-path", "6000.jsonl"],
 };
 for (const [name, flags] of Object.entries(CASES))
-  console.log(`${name}: ${summary(Array.from({ length: RUNS }, () => dryRun(...flags)))}`);
+  console.log(`${name}: ${summary(await dryRuns(Array(RUNS).fill(flags)))}`);
 
 for (const folder of process.argv.slice(2)) {
   const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter(
     (path) => basename(path) === "SKILL.md",
   );
-  const runs = paths.map((path) => dryRun("--skill", join(folder, path)));
+  const runs = await dryRuns(paths.map((path) => ["--skill", join(folder, path)]));
   console.log(`${folder}: ${summary(runs)}`);
   for (const [index, run] of runs.entries()) if (run.status !== 0) console.log(`  ${paths[index]}: ${run.message}`);
 }
