@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { UsageError } from "./errors.ts";
+import { withHome } from "./home.ts";
 import { readCached, stringOf } from "./json.ts";
 
 /** Where a workspace keeps its data. Building this creates nothing on disk. */
@@ -21,9 +23,18 @@ export const registrationPath = (): string =>
 
 export const registeredWorkspace = (): string => stringOf(readCached(registrationPath()).workspace);
 
+/** Starting an empty workspace where the registered one was would split the memory unnoticed. */
+function presentWorkspace(): string {
+  const folder = registeredWorkspace();
+  if (!folder || existsSync(folder)) return folder;
+  throw new UsageError(`The workspace that init registered, ${folder}, is no longer there.`, {
+    hint: "Run evolve-skill init with its new place, or with any folder to start afresh.",
+  });
+}
+
 /** The workspace that the user chose in one way or another; "" when it is merely the current folder. */
 export const namedWorkspace = (folder: string | undefined): string =>
-  folder ?? (process.env.EVOLVE_SKILL_WORKSPACE || registeredWorkspace());
+  withHome(folder ?? (process.env.EVOLVE_SKILL_WORKSPACE || presentWorkspace()));
 
 export const configPath = (folder: string | undefined): string | undefined =>
   CONFIG_NAMES.map((name) => resolve(namedWorkspace(folder), name)).find((path) => existsSync(path));

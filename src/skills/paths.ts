@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { withHome } from "../core/home.ts";
 
 const MAX_SETTINGS_BYTES = 5_000_000;
 
@@ -10,10 +11,7 @@ export function isSkillFileName(name: string): boolean {
 
 /** An absolute path from one that a user typed, perhaps with `~`. */
 export function expandPath(path: string, base = "."): string {
-  return resolve(
-    base,
-    path.replace(/^~(?=$|[\\/])/, () => homedir()),
-  );
+  return resolve(base, withHome(path));
 }
 
 /** The path without the user's home folder in it, as `expandPath` reads it back. */
