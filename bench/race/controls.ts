@@ -27,7 +27,15 @@ async function rewrites(lane: Lane, body: string, tasks: Task[], count: number):
   const failed = (await scoreOn(lane, body, tasks)).filter(({ score }) => score < 1);
   if (failed.length === 0) return [];
   const replies = await Promise.all(Array.from({ length: count }, () => lane.complete(rewritePrompt(body, failed))));
-  return replies.map((reply) => reply.replace(/<\/?skill>/g, "").trim()).filter(Boolean);
+  // A small model goes on to echo the rest of the prompt.
+  return replies
+    .map((reply) =>
+      reply
+        .split(/<\/skill>|<failures?>/)[0]
+        .replace("<skill>", "")
+        .trim(),
+    )
+    .filter(Boolean);
 }
 
 /** One rewrite from all the failures, taken on trust. Each further round rewrites the last, on the next tasks. */
