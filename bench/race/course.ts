@@ -1,5 +1,5 @@
 import type { Splits } from "../../src/core/task.ts";
-import type { Models, Usage } from "../../src/models/chat.ts";
+import type { Models, Role, Usage } from "../../src/models/chat.ts";
 import type { EvolveOptions } from "../../src/pipeline/options.ts";
 import type { Verdict } from "../../src/reports/run-record.ts";
 
@@ -41,3 +41,10 @@ export interface Trace {
 export type Entrant = (course: Course) => Promise<Trace>;
 
 export const NOTHING: Spend = { tokens: 0, calls: 0, seconds: 0 };
+
+export const forEachRole = <T>(make: (role: Role) => T): Record<Role, T> => ({
+  optimizer: make("optimizer"),
+  eval: make("eval"),
+  judge: make("judge"),
+  writer: make("writer"),
+});

@@ -9,15 +9,8 @@ import type { Connection } from "../../src/models/connect.ts";
 import type { EvolveOptions } from "../../src/pipeline/options.ts";
 import { planEvolve } from "../../src/pipeline/plan.ts";
 import { carryOut } from "../../src/pipeline/run.ts";
-import { type Entrant, NOTHING, type Spend } from "./course.ts";
+import { type Entrant, forEachRole, NOTHING, type Spend } from "./course.ts";
 import { Meter } from "./meter.ts";
-
-const forEachRole = <T>(make: (role: Role) => T): Record<Role, T> => ({
-  optimizer: make("optimizer"),
-  eval: make("eval"),
-  judge: make("judge"),
-  writer: make("writer"),
-});
 
 function connectionThrough(meter: Meter): Connection {
   let first: Promise<unknown> | undefined;

@@ -8,12 +8,11 @@ import type { Connection } from "../../src/models/connect.ts";
 import type { EvolveOptions } from "../../src/pipeline/options.ts";
 import { planEvolve } from "../../src/pipeline/plan.ts";
 import { carryOut } from "../../src/pipeline/run.ts";
+import { forEachRole } from "../race/course.ts";
 import { type Prompt, reply } from "./roles.ts";
 import { chance, type World } from "./world.ts";
 
 export type Play = (world: World, prompt: Prompt, draw: unknown) => string;
-
-const forEachRole = <T>(value: T) => ({ optimizer: value, eval: value, judge: value, writer: value });
 
 /** The product's whole run on a simulated world, with function calls in place of HTTP so that thousands of runs are quick. */
 export async function simulateRun(world: World, options: EvolveOptions = {}, play: Play = reply) {
@@ -41,8 +40,8 @@ export async function simulateRun(world: World, options: EvolveOptions = {}, pla
       return { text, toolCalls: [], usage };
     };
   const connection: Connection = {
-    prices: forEachRole(null),
-    models: (budget) => forEachRole(model(budget)),
+    prices: forEachRole(() => null),
+    models: (budget) => forEachRole(() => model(budget)),
     close: async () => {},
   };
   try {

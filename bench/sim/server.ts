@@ -1,7 +1,8 @@
 import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
 import { json, text } from "node:stream/consumers";
 import { estimateTokens } from "../../src/core/tokens.ts";
-import type { ChatReply, ChatRequest, Model, Models, Usage } from "../../src/models/chat.ts";
+import type { ChatReply, ChatRequest, Model, Role, Usage } from "../../src/models/chat.ts";
+import { forEachRole } from "../race/course.ts";
 import { serveJson } from "../race/loopback.ts";
 import { replyToRival } from "./rival-roles.ts";
 import { type Prompt, reply } from "./roles.ts";
@@ -12,17 +13,18 @@ export const latency = ({ promptTokens, completionTokens }: Usage): number =>
   0.5 + promptTokens * 0.0001 + completionTokens * 0.015;
 
 interface Request {
+  model: Role;
   messages: { role: string; content: string }[];
   seed: number;
   response_format?: { json_schema: { schema: { properties: Prompt["fields"] } } };
 }
 
-function complete(world: World, { messages, seed, response_format }: Request) {
+function complete(world: World, { model, messages, seed, response_format }: Request) {
   const [system, user] = [messages[0].content, messages.at(-1).content];
   const draw = chance(seed, system, user);
   const fields = response_format?.json_schema.schema.properties;
   const content =
-    messages.length === 1 ? replyToRival(world, user, draw) : reply(world, { system, user, fields }, draw);
+    model === "optimizer" && !fields ? replyToRival(world, user, draw) : reply(world, { system, user, fields }, draw);
   return {
     choices: [{ message: { role: "assistant", content }, finish_reason: "stop" }],
     usage: {
@@ -33,12 +35,12 @@ function complete(world: World, { messages, seed, response_format }: Request) {
 }
 
 /** A bare client: the product's own transport writes every reply to disk, which a million calls cannot afford. */
-function client(port: number): Model {
+function client(port: number, model: Role): Model {
   const agent = new Agent({ keepAlive: true });
   const target = { host: "127.0.0.1", port, path: "/v1/chat/completions", method: "POST", agent };
   return async ({ messages, schema, sample }: ChatRequest): Promise<ChatReply> => {
     const body = {
-      model: "simulated",
+      model,
       messages,
       seed: chance(sample) * 2 ** 32,
       response_format: schema && { type: "json_schema", json_schema: { name: "reply", schema } },
@@ -65,9 +67,8 @@ export async function startServer() {
     billed += completion.usage.prompt_tokens + completion.usage.completion_tokens;
     return completion;
   });
-  const model = client(port);
   return {
-    models: { optimizer: model, eval: model, judge: model, writer: model } satisfies Models,
+    models: forEachRole((role) => client(port, role)),
     enter(next: World): void {
       [world, billed] = [next, 0];
     },
