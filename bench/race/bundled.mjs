@@ -6,6 +6,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build, stop } from "esbuild";
 
+const SQLITE = "@photostructure/sqlite";
+
 const folder = mkdtempSync(join(tmpdir(), "evolve-skill-bench-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 const outfile = join(folder, "bench.mjs");
@@ -15,7 +17,9 @@ await build({
   bundle: true,
   format: "esm",
   platform: "node",
-  external: ["@photostructure/sqlite"],
+  // A native module cannot be bundled, and its bare name would not be found from the temp folder.
+  alias: { [SQLITE]: import.meta.resolve(SQLITE) },
+  external: [import.meta.resolve(SQLITE)],
   // Bundled CommonJS packages read their own path, and call require() for Node's own modules.
   define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
   banner: {
