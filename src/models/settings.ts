@@ -69,6 +69,6 @@ function withoutLiteLlmPrefix(id: string, isOpenAi: boolean): string {
   return id.replace(isOpenAi ? /^openai\// : /^openrouter\/(?=.+\/)/, "");
 }
 
-function familyOf(id: string): string | undefined {
+export function familyOf(id: string): string | undefined {
   return id.replace(/^~/, "").split("/")[0];
 }

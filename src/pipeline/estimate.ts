@@ -61,7 +61,8 @@ export function shapeOf(plan: TaskPlan): TaskShape {
   };
 }
 
-function answerItems({ skill, tasks, settings: { agent }, goal: { standIn } }: Sized, count: number): Item[] {
+function answerItems({ skill, tasks, settings, goal: { standIn } }: Sized, count: number): Item[] {
+  const { agent, runner, scorer } = settings;
   const shape = shapeOf(tasks);
   const material = shape.requestTokens + shape.toolTokens;
   const calls = count * shape.turns;
@@ -72,7 +73,9 @@ function answerItems({ skill, tasks, settings: { agent }, goal: { standIn } }: S
       calls * ((standIn?.promptTokens ?? estimateTokens(skill.text)) + material + (agent ? AGENT_PROMPT_TOKENS : 0)),
     completionTokens: count * (standIn?.answerTokens ?? ANSWER_TOKENS),
   };
-  if (shape.judgedCriteria === 0) return [answering];
+  // What the caller's own code costs is not counted, but each of its answers is a call.
+  if (runner) Object.assign(answering, { calls: count, promptTokens: 0, completionTokens: 0 });
+  if (shape.judgedCriteria === 0 || scorer) return [answering];
   const promptTokens = count * (200 + material + ANSWER_TOKENS + 25 * shape.judgedCriteria);
   return [
     answering,

@@ -1,6 +1,6 @@
 import { CapReached, ProviderError } from "../core/errors.ts";
 import type { Budget } from "../models/budget.ts";
-import { type Attempt, type Evaluate, isScored, type Rollout, versionKey } from "../scoring/evaluate.ts";
+import { type Attempt, attemptKey, type Evaluate, isScored, type Rollout } from "../scoring/evaluate.ts";
 import { affordableAnswers, type Spend } from "./allowance.ts";
 
 /** A candidate is longer than the baseline, and its answers may be too. */
@@ -52,7 +52,7 @@ export class Pacer {
     // Only new replies are counted, so only new attempts are.
     const fresh = attempts.flatMap((attempt, index) => {
       const rollout = rollouts[index];
-      const key = `${versionKey(attempt)}/${attempt.sample}/${attempt.task.id}`;
+      const key = attemptKey(attempt);
       if (!rollout || this.seen.has(key)) return [];
       this.seen.add(key);
       return [{ attempt, rollout }];
@@ -70,6 +70,6 @@ export function refuseIfNothingScored(rollouts: Rollout[]): void {
   const [first] = rollouts;
   if (first?.kind !== "unscored" || rollouts.some(isScored)) return;
   throw new ProviderError(`None of ${rollouts.length} answers could be scored. ${first.reason}`, {
-    hint: "Check --eval-model and --judge-model, or raise --max-answer-tokens if answers are cut off. What was paid for is kept.",
+    hint: `${first.cause === "cut-off" ? "Raise --max-answer-tokens" : "Check what answers and what grades: the models, or your own agent, runner or scorer"}. What was paid for is kept.`,
   });
 }

@@ -55,8 +55,8 @@ export async function obtainTasks(plan: Plan, tracker: Tracker): Promise<Dataset
 export async function runnerFor(plan: Plan, model: Model, budget: Budget, signal: AbortSignal): Promise<Runner> {
   const { settings } = plan;
   if (plan.goal.standIn) return plan.goal.standIn.runner(model);
-  if (settings.runner) return customRunner(settings.runner, budget, { ...settings, signal });
   const skill = withoutTestData(plan);
+  if (settings.runner) return customRunner(settings.runner, skill, budget, { ...settings, signal });
   const { agent, agentTimeout: timeoutSeconds, maxAnswerTokens: maxTokens } = settings;
   if (agent) {
     const { commandRunner } = await import("../scoring/command-runner.ts");

@@ -21,7 +21,7 @@ export async function fixStart(plan: Plan, splits: Splits, datasetSpend: Spend):
   const { skill, journal, workspace } = plan;
   const { optimizer, iterations, seed, goal, agent, baseUrl, maxAnswerTokens } = plan.settings;
   const key = digest(skill.name, skill.text, skill.editable, splits, namesOf(plan), {
-    intent: plan.intent.name,
+    intent: plan.sides ? "compare" : plan.intent.name,
     optimizer,
     iterations,
     seed,

@@ -1,8 +1,10 @@
+import { once } from "node:events";
 import { CallFailed, messageOf } from "../core/errors.ts";
 import { digest } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
 import type { Budget } from "../models/budget.ts";
-import type { SkillFiles } from "../skills/skill.ts";
+import { ownFiles } from "../skills/files.ts";
+import type { Skill, SkillFiles } from "../skills/skill.ts";
 import type { Judge } from "./judge.ts";
 import type { Runner } from "./runner.ts";
 
@@ -17,7 +19,7 @@ export interface CustomAnswer {
 export type CustomRunner = (request: {
   /** The whole skill file; null for the answers with no skill. */
   skill: string | null;
-  /** The skill's other files, where they differ from those on disk. */
+  /** This version's other text files, by their paths in its folder. */
   files: SkillFiles;
   /** The request and its material, without the criteria. */
   task: Omit<Task, "criteria" | "expected_behavior">;
@@ -46,9 +48,12 @@ async function caller<T>(
 ): Promise<(key: string, call: () => Promise<T>) => Promise<T>> {
   const limit = (await import("p-limit")).default(concurrency);
   const results = new Map<string, Promise<T>>();
+  // Code that ignores the signal must not hold up an abort. Listening to a copy leaves nothing on the caller's signal.
+  const copy = AbortSignal.any([signal]);
+  const aborted = once(copy, "abort");
   async function attempt(call: () => Promise<T>): Promise<T> {
-    signal.throwIfAborted();
-    return call().catch((cause: unknown) => {
+    copy.throwIfAborted();
+    return Promise.race([call(), aborted.then(() => Promise.reject(signal.reason))]).catch((cause: unknown) => {
       signal.throwIfAborted();
       throw new CallFailed("provider", `Your ${what} failed: ${messageOf(cause)}`, { cause });
     });
@@ -62,9 +67,11 @@ async function caller<T>(
 
 const ONE_FREE_CALL = { calls: 1, promptTokens: 0, completionTokens: 0, cost: 0 };
 
-export async function customRunner(run: CustomRunner, budget: Budget, terms: Terms): Promise<Runner> {
+export async function customRunner(run: CustomRunner, home: Skill, budget: Budget, terms: Terms): Promise<Runner> {
   const call = await caller<CustomAnswer>("runner", terms);
-  return async (skill, { criteria: _criteria, expected_behavior: _expected, ...task }, sample, files = {}) => {
+  const onDisk = await ownFiles(home);
+  return async (skill, { criteria: _criteria, expected_behavior: _expected, ...task }, sample, changed) => {
+    const files = skill === null ? {} : { ...onDisk, ...changed };
     const key = digest("runner", skill, files, task, sample);
     await budget.replay(key, ONE_FREE_CALL);
     const {

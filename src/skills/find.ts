@@ -65,7 +65,7 @@ export async function findSkill(nameOrPath: string, search: SkillSearch): Promis
     throw new UsageError(
       `"${nameOrPath}" matches ${matches.length} skills:${bulleted(matches.map(({ path }) => path))}`,
       {
-        hint: "Pass the path of the one you mean to --skill.",
+        hint: "Give the path of the one you mean.",
       },
     );
   }
@@ -118,7 +118,7 @@ function notFound(wanted: string, entries: Entry[], roots: Root[]): UsageError {
   const near = nearNames(folded(wanted), entries);
   const suggestion = near.length > 0 ? `Did you mean ${near.map((name) => `"${name}"`).join(" or ")}? ` : "";
   return new UsageError(`No skill is named "${wanted}". Looked in:${bulleted(places)}`, {
-    hint: `${suggestion}You can pass a skill's path to --skill, or the folder that holds it to --skills-dir.`,
+    hint: `${suggestion}You can give a skill's path instead, or pass the folder that holds it to --skills-dir.`,
   });
 }
 
