@@ -1,7 +1,6 @@
 // Time of record, advise and hook as whole processes, on journals of 100,000 events. Run `npm run build` first.
 //
 //   npx tsx bench/everyday.ts [runs of each]
-import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,30 +11,24 @@ import { appendEveryday, type Outcome } from "../src/memory/everyday/events.ts";
 import { PRESETS } from "../src/memory/genome/genes.ts";
 import { claudePayload } from "../test/everyday/payload.ts";
 import { DAY, writeChat } from "../test/support/usage.ts";
+import { COMMAND, type Measured, measure, medianOf } from "./measure.ts";
 
 const RUNS = Number(process.argv[2] ?? 9);
 const EVENTS = 100_000;
 const NOTES = ["the API returned 503", "没有检查数字就提交了", "forgot the source links", "wrong format: a table"];
-const command = join(import.meta.dirname, "../dist/cli.js");
-const reportUse =
-  'data:text/javascript,process.on("exit",()=>console.error("\\n"+JSON.stringify(process.resourceUsage())))';
-const median = (values: number[]) =>
-  values
-    .toSorted((a, b) => a - b)
-    [values.length >> 1].toFixed(0)
-    .padStart(5);
 
-function measure(label: string, home: string, args: string[], { input = "", before = () => {} } = {}) {
-  const runs = Array.from({ length: RUNS }, () => {
+async function report(label: string, home: string, args: string[], { input = "", before = () => {} } = {}) {
+  const runs: Measured[] = [];
+  while (runs.length < RUNS) {
     before();
-    const start = performance.now();
-    const options = { cwd: home, env: { HOME: home }, input, encoding: "utf8" } as const;
-    const { status, stderr } = spawnSync(process.execPath, ["--import", reportUse, ...args], options);
-    if (status !== 0) throw new Error(stderr);
-    const use = JSON.parse(stderr.trim().split("\n").at(-1) ?? "");
-    return [performance.now() - start, (use.userCPUTime + use.systemCPUTime) / 1000, use.maxRSS / 1024];
-  });
-  const [wall, processor, memory] = [0, 1, 2].map((column) => median(runs.map((run) => run[column])));
+    const run = await measure(args, home, input);
+    if (run.status !== 0) throw new Error(run.message);
+    runs.push(run);
+  }
+  const { seconds, cpuSeconds, megabytes } = medianOf(runs);
+  const [wall, processor, memory] = [seconds * 1000, cpuSeconds * 1000, megabytes].map((each) =>
+    each.toFixed(0).padStart(5),
+  );
   console.log(`  ${label.padEnd(42)}${wall} ms${processor} ms CPU${memory} MB`);
 }
 
@@ -68,15 +61,15 @@ for (const names of [200, 1]) {
   const megabytes = statSync(join(workspace.evolution, "journal.jsonl")).size / 1e6;
   console.log(`${EVENTS} outcomes under ${names} name(s), ${megabytes.toFixed(0)} MB; medians of ${RUNS}`);
 
-  const record = [command, "record", "skill-0", "failure", "--approach", "scrape", "--note", NOTES[0]];
-  const advise = [command, "advise", "skill-0"];
-  measure("Node doing nothing", home, ["-e", "0"]);
-  measure("advise, with no index yet", home, advise, {
+  const record = [COMMAND, "record", "skill-0", "failure", "--approach", "scrape", "--note", NOTES[0]];
+  const advise = [COMMAND, "advise", "skill-0"];
+  await report("Node doing nothing", home, ["-e", "0"]);
+  await report("advise, with no index yet", home, advise, {
     before: () => rmSync(workspace.cache, { recursive: true, force: true }),
   });
-  measure("advise", home, advise);
-  measure("record", home, record);
-  measure("--dry-run of the skill", home, [command, "--skill", "skill-0", "--dry-run"]);
+  await report("advise", home, advise);
+  await report("record", home, record);
+  await report("--dry-run of the skill", home, [COMMAND, "--skill", "skill-0", "--dry-run"]);
   if (names > 1) {
     writeChat(home, { skill: "skill-0", at: Date.now() - 60_000, answer: "A line of the digest.\n".repeat(100) });
     const { transcript_path: transcript } = claudePayload(home, "");
@@ -84,10 +77,15 @@ for (const names of [200, 1]) {
     const turns = Array.from({ length: 6000 }, (_, index) => turn.replace(/(?<=(?:uuid|Uuid)":")/g, `${index}-`));
     writeFileSync(transcript, turns.join(""));
     const typed = (prompt: string) => ({ input: JSON.stringify(claudePayload(home, prompt)) });
-    measure("hook, an ordinary prompt", home, [command, "hook"], typed("Now do tomorrow's digest"));
-    measure("hook, a correction, a 20 MB transcript", home, [command, "hook"], typed("不对，每条都要附上来源链接"));
+    await report("hook, an ordinary prompt", home, [COMMAND, "hook"], typed("Now do tomorrow's digest"));
+    await report(
+      "hook, a correction, a 20 MB transcript",
+      home,
+      [COMMAND, "hook"],
+      typed("不对，每条都要附上来源链接"),
+    );
     writeFileSync(join(home, "evolve-skill.yaml"), "thresholds:\n  slow: 60\n");
-    measure("record, with thresholds in the config", home, record);
+    await report("record, with thresholds in the config", home, record);
   }
   rmSync(home, { recursive: true });
 }

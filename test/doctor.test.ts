@@ -1,5 +1,5 @@
 import { execFileSync, execSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { runCommand } from "./support/command.ts";
@@ -34,6 +34,18 @@ describe("init", () => {
     await runCommand(home, ["init", "one"]);
     expect((await runCommand(home, ["status"])).stdout).toContain(join(home, "one"));
     expect((await runCommand(home, ["init", "two", "--json"])).json.replaced).toBe(join(home, "one"));
+  });
+
+  it("takes ~ for the home folder, and starts no second memory when the workspace has moved", async () => {
+    const home = tempFolder({});
+    expect((await runCommand(home, ["init", "~/lab", "--json"])).json.workspace).toBe(join(home, "lab"));
+    renameSync(join(home, "lab"), join(home, "moved"));
+    expect(await runCommand(home, ["record", "notes", "success"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/no longer there.*evolve-skill init/s),
+    });
+    expect(existsSync(join(home, "lab"))).toBe(false);
+    expect((await runCommand(home, ["init", "moved", "--json"])).json.replaced).toBe(join(home, "lab"));
   });
 });
 

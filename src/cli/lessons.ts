@@ -46,7 +46,7 @@ async function lessonsAction(skill: string | undefined, flags: LessonFlags): Pro
     ]);
   }
   const lessons = await listLessons(workspace, skill);
-  const none = `No lessons${skill ? ` from ${skill}` : ""} in ${workspace.root}. An edit becomes one when its run ends as "improved".`;
+  const none = `No lessons${skill ? ` from ${skill}` : ""} in ${workspace.root}. An edit becomes one when its run ends as "improved". For what records and corrections have taught, run evolve-skill advise.`;
   show({ lessons }, [...lessons.flatMap(lessonLines), lessons.length > 0 ? counted(lessons.length, "lesson") : none]);
 }
 

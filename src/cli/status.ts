@@ -35,7 +35,7 @@ async function showStatus(flags: Flags & { dismiss?: string }): Promise<void> {
     ...proposals.flatMap(proposalLines),
     proposals.length === 0
       ? `No proposals wait in ${workspace.root}.`
-      : `${counted(proposals.length, "proposal")} to review. Merge one with git apply, or turn it down with evolve-skill status --dismiss NAME.`,
+      : `${counted(proposals.length, "proposal")} to review. Each report says how to merge it. To turn one down, run evolve-skill status --dismiss NAME.`,
     ...(lastAudit ? [`Last audit: ${pageBeside(lastAudit)}`] : []),
   ]);
 }

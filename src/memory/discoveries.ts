@@ -11,6 +11,7 @@ import { appendEvent } from "./journal.ts";
 import type { JournalEvent } from "./journal-events.ts";
 import { stampAt } from "./journal-format.ts";
 import { appendLines, bytesFrom, linesIn } from "./line-file.ts";
+import { privateFolder } from "./private-files.ts";
 import { isDigestOf } from "./proposals.ts";
 
 /** What recognises a kind of request once its conversations are gone. It is the user's own, so it is kept privately. */
@@ -24,7 +25,6 @@ export type Decision = Omit<DiscoveryEvent, "format" | "at" | "type">;
 
 type Proposed = DiscoveryEvent & Required<Pick<DiscoveryEvent, "path" | "proposal">> & Pick<ProposalReport, "action">;
 
-const privateFolder = (workspace: Workspace): string => join(workspace.evolution, "private");
 const wordsPath = (workspace: Workspace): string => join(privateFolder(workspace), "kinds.jsonl");
 
 export const decisionsIn = (journal: JournalEvent[]): DiscoveryEvent[] =>

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
-import { type Fields, isFields, parseJson } from "../core/json.ts";
+import { amountOf, type Fields, isFields, parseJson } from "../core/json.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { JOURNAL_FORMAT } from "./journal-format.ts";
 
@@ -13,7 +13,7 @@ export const journalPath = (workspace: Workspace): string => join(workspace.evol
 export function recordOn(line: string, path: string): Fields | undefined {
   const value = parseJson(line) ?? parseJson(line.slice(line.lastIndexOf(EVENT_START)));
   if (!isFields(value)) return undefined;
-  if (Number(value.format) > JOURNAL_FORMAT) {
+  if ((amountOf(value.format) ?? 0) > JOURNAL_FORMAT) {
     throw new UsageError(`${path} was written by a newer evolve-skill.`, {
       hint: "Upgrade, or use another --workspace.",
     });

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { UsageError } from "../core/errors.ts";
 import type { Fields } from "../core/json.ts";
 import { saveFile, saveJson } from "../core/storage.ts";
-import { readTextFile } from "../core/text-file.ts";
+import { readTextFile, unfenced } from "../core/text-file.ts";
 import type { Workspace } from "../core/workspace.ts";
 import { jsonRows } from "../datasets/json-rows.ts";
 import { withPrivateFindings } from "../memory/findings.ts";
@@ -12,6 +12,9 @@ import { stampAt } from "../memory/journal-format.ts";
 import { toEvoMap } from "../memory/lessons/evomap-export.ts";
 import { fromEvoMap } from "../memory/lessons/evomap-import.ts";
 import { confidenceIn, lessonsIn } from "../memory/lessons/lesson.ts";
+import { comparableName } from "../sessions/skill-signals.ts";
+import { expandPath } from "../skills/paths.ts";
+import { subjectOf } from "./everyday/subject.ts";
 
 const EXPORTED = ["genes.json", "capsules.json", "events.jsonl"] as const;
 const IMPORTED = [...EXPORTED, "genes.jsonl", "capsules.jsonl", "failed_capsules.json"];
@@ -48,7 +51,7 @@ export async function listLessons(workspace: Workspace, skill?: string): Promise
       rejected: rejections,
       private: confirmedBy.some((run) => run.private),
     }))
-    .filter(({ skills }) => skill === undefined || skills.includes(skill));
+    .filter(({ skills }) => skill === undefined || skills.map(comparableName).includes(subjectOf(skill)));
 }
 
 export interface LessonExport {
@@ -59,7 +62,7 @@ export interface LessonExport {
 }
 
 export async function exportLessons(workspace: Workspace, to: string): Promise<LessonExport> {
-  const folder = resolve(to);
+  const folder = expandPath(to);
   const taken = statSync(folder, { throwIfNoEntry: false })?.isFile()
     ? folder
     : EXPORTED.map((name) => join(folder, name)).find((path) => existsSync(path));
@@ -73,7 +76,7 @@ export async function exportLessons(workspace: Workspace, to: string): Promise<L
 
 async function recordsIn(path: string, skipped: string[]): Promise<Fields[]> {
   const keys = ["genes", "capsules", "failed_capsules"];
-  const rows = await jsonRows(path, await readTextFile(path, LIMITS), { noun: "record", keys, orOne: true });
+  const rows = await jsonRows(path, unfenced(await readTextFile(path, LIMITS)), { noun: "record", keys, orOne: true });
   return rows.flatMap((row): Fields[] => {
     if ("fields" in row) return [row.fields];
     skipped.push(`${path}, line ${row.line}: ${row.problem}`);
@@ -89,7 +92,8 @@ export interface LessonImport {
 }
 
 /** Reads a folder of EvoMap's files, or one file. Nothing in them is run. */
-export async function importLessons(workspace: Workspace, from: string): Promise<LessonImport> {
+export async function importLessons(workspace: Workspace, typed: string): Promise<LessonImport> {
+  const from = expandPath(typed);
   const isFolder = statSync(from, { throwIfNoEntry: false })?.isDirectory();
   const paths = isFolder ? IMPORTED.map((name) => join(from, name)).filter((path) => existsSync(path)) : [from];
   const unread: string[] = [];

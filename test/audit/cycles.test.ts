@@ -113,10 +113,10 @@ test("drafts share the cap and the error rate with the runs, where the strategy 
   const flags = ["--eval-source", "sessiondb", "--judge-model", "grader", "--tasks", "12", "--max-cost", "1"];
   const planned = async (strategy: string) => {
     const { evolved, discovery } = (await audit(...flags, "--dry-run", "--strategy", strategy)).json;
-    return [evolved[0].cap_usd, discovery.kinds[0].outcome];
+    return [evolved[0].cap_usd, discovery.kinds[0].outcome, discovery.held_back];
   };
-  expect(await planned("repair-only")).toEqual([1, "waiting"]);
-  expect(await planned("innovate")).toEqual([0.5, "planned"]);
+  expect(await planned("repair-only")).toEqual([1, "waiting", expect.stringContaining("drafts no skill")]);
+  expect(await planned("innovate")).toEqual([0.5, "planned", null]);
 
   const { json } = await audit(...flags);
   const made = [...json.evolved, ...json.discovery.kinds];

@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { appendEveryday } from "../../src/memory/everyday/events.ts";
 import { readEveryday } from "../../src/memory/everyday/read.ts";
+import { saveSignals } from "../../src/memory/everyday/signals.ts";
 import { captureCorrection } from "../../src/pipeline/everyday/hook.ts";
+import { signalOf } from "../../src/pipeline/everyday/new-signal.ts";
 import { rebuildDerivedFiles } from "../../src/pipeline/everyday/pages.ts";
 import { record } from "../../src/pipeline/everyday/record.ts";
-import { COMPLAINT, daysAgo, library, skillText } from "../audit/library.ts";
+import { byName, COMPLAINT, daysAgo, library, skillText } from "../audit/library.ts";
 import { runCommand } from "../support/command.ts";
 import { writeChat, writeFile } from "../support/usage.ts";
 import { claudePayload } from "./payload.ts";
@@ -83,13 +85,38 @@ it("takes a record made during a scanned turn for that same use", async () => {
   expect((await audit("--dry-run")).digest).toMatchObject({ uses: 3, failures: 3, triggers: ["consecutive_failures"] });
 });
 
-it("takes up a trigger that was queued before its window, and empties the queue", async () => {
-  const { workspace, audit, earlier } = home();
+it("keeps what was tripped before its window in the queue until the skill has had a run", async () => {
+  const { home: root, audit, run } = await library(["digest", "noted"]);
+  const { workspace, earlier } = memory(root);
   earlier(20, 3, {});
   appendEveryday(workspace, [
     { type: "trigger", at: daysAgo(20), subject: "digest", trigger: "consecutive_failures", queued: true },
   ]);
-  expect((await audit()).digest).toMatchObject({ status: "sick", triggers: ["consecutive_failures"] });
+  const correction = { subject: "noted", kind: "correction", source: "hook", text: "Totals first" } as const;
+  await saveSignals(
+    workspace,
+    [20, 19].map((days) => signalOf({ ...correction, id: `${days}`, at: daysAgo(days), urgent: days === 20 })),
+  );
+  const tripped = { digest: ["consecutive_failures"], noted: ["urgent_correction", "repeated_correction"] };
+  const queued = () => [...new Set(readEveryday(workspace).queue.map(({ subject }) => subject))];
+
+  expect(byName((await run("--audit-all", "--json")).json.skills, "triggers")).toEqual(tripped);
+  expect(queued()).toEqual(["digest", "noted"]);
+  const { json } = await audit("--top", "1");
+  expect(byName(json.skills, "triggers")).toEqual(tripped);
+  expect([json.evolved[0].name, queued()]).toEqual(["noted", ["digest"]]);
+});
+
+it("takes up a trigger that has waited for over a month, and then lets it go", async () => {
+  const { workspace, audit, earlier } = home();
+  earlier(40, 3, {});
+  appendEveryday(workspace, [
+    { type: "trigger", at: daysAgo(40), subject: "digest", trigger: "consecutive_failures", queued: true },
+  ]);
+  expect((await audit()).digest).toMatchObject({
+    status: "sick",
+    triggers: expect.arrayContaining(["consecutive_failures"]),
+  });
   expect(readEveryday(workspace).queue).toEqual([]);
 });
 

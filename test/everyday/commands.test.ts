@@ -1,7 +1,9 @@
+import { execSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, it } from "vitest";
+import { adviseAll } from "../../src/pipeline/everyday/advise.ts";
 import { runCommand } from "../support/command.ts";
 import { tempFolder } from "../support/folders.ts";
 import { memory } from "./support.ts";
@@ -26,7 +28,38 @@ it("records and advises under any spelling of a name, with secrets redacted", as
   expect(stdout).toMatch(/^Avoid:\n {2}- scrape it\nInsights:\n {2}- tool failure \(3 times\).*\nGenome g\w+: /);
 });
 
+it("leaves nothing that quotes a note for git to add", async () => {
+  const { root, record } = memory();
+  await record("failure", { note: "The client's totals were wrong" });
+  expect(execSync("git init -q && git ls-files -o --exclude-standard", { cwd: root, encoding: "utf8" })).toBe(
+    "evolution/.gitignore\n",
+  );
+});
+
 it.each([
+  ["没有验证链接", "任务本身的规则优先。"],
+  ["沒有驗證這個連結", "任務本身的規則優先。"],
+  ["The café's link wasn't checked", "The task's own rules come first."],
+])("words a genome in the language of %s", async (note, sentence) => {
+  const { record, advise } = memory();
+  await record("failure", { note });
+  expect((await advise()).genome?.advice).toContain(sentence);
+});
+
+it("gives every name's advice when it is given none, and offers no genome to credit", async () => {
+  const { root, earlier, record } = memory();
+  expect(adviseAll({ workspace: root })).toEqual([]);
+  earlier(1, 2, { subject: "周报", approach: "凭记忆写" });
+  earlier(1, 1, { subject: "once", approach: "guess" });
+  await record("correction", { note: "Totals first", priority: "high" });
+  expect((await runCommand(root, ["advise"])).stdout).toBe(
+    '周报\n  Avoid:\n    - 凭记忆写\ndigest\n  Avoid:\n    - What drew this correction: "Totals first"\n',
+  );
+  expect((await record("success")).genome).toBeNull();
+});
+
+it.each([
+  [["x"], "record --help"],
   [["x", "meh"], "success, failure, correction"],
   [[" ", "success"], "name is empty"],
   [["x", "success", "--score", "8"], "8/10"],

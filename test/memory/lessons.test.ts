@@ -71,7 +71,9 @@ describe("evolve-skill lessons", () => {
   it("lists a confirmed edit, and exports records that another workspace imports once", async () => {
     const { home, evolve, read } = await project(obedient());
     await evolve();
-    expect((await lessons(home)).json.lessons).toMatchObject([{ adds: RULE, skills: ["notes"], confirmed: 1 }]);
+    expect((await lessons(home, "Notes")).json.lessons).toMatchObject([
+      { adds: RULE, skills: ["notes"], confirmed: 1 },
+    ]);
     expect((await lessons(home, "--export", "gep")).json).toMatchObject({ genes: 1, capsules: 1, events: 1 });
     expect((await lessons(home, "--export", "gep")).code).toBe(2);
 
@@ -80,6 +82,7 @@ describe("evolve-skill lessons", () => {
     expect(asset_id).toBe(`sha256:${createHash("sha256").update(JSON.stringify(event, keys)).digest("hex")}`);
     expect(event).toMatchObject({ type: "EvolutionEvent", outcome: { status: "success", score: 1 } });
 
+    expect((await lessons(home, "--import", "~/gep")).json).toMatchObject({ imported: 0, known: 1 });
     const elsewhere = tempFolder({});
     expect((await lessons(elsewhere, "--import", join(home, "gep"))).json).toMatchObject({ imported: 1 });
     expect((await lessons(elsewhere, "--import", join(home, "gep"))).json).toMatchObject({ imported: 0, known: 1 });

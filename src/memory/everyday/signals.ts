@@ -3,9 +3,10 @@ import { fieldsOf, parseJson, stringOf } from "../../core/json.ts";
 import { makePrivateFolder } from "../../core/storage.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { appendLines, bytesFrom, linesIn } from "../line-file.ts";
+import { privateFolder } from "../private-files.ts";
 import { appendEveryday, type SignalEvent } from "./events.ts";
 
-/** Redacted already. They can be the user's own, so they stay out of the journal, which may be committed. */
+/** Redacted already. They can be the user's own, so they stay out of the journal, which may be shared. */
 export interface Words {
   /** Empty when the private folder has been deleted. */
   text: string;
@@ -15,7 +16,6 @@ export interface Words {
 
 export type Signal = SignalEvent & Words;
 
-const privateFolder = (workspace: Workspace): string => join(workspace.evolution, "private");
 const wordsPath = (workspace: Workspace): string => join(privateFolder(workspace), "words.jsonl");
 
 /** One remark about two skills is a signal for each. */

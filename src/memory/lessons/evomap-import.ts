@@ -21,6 +21,9 @@ function adviceText({ strategy, content, summary }: Fields): string {
   return (steps.length > 0 ? steps : stringsIn([content || summary])).map(asBullet).join("\n");
 }
 
+const TYPES = ["gene", "capsule", "evolutionevent"];
+const typeOf = ({ type }: Fields): string => stringOf(type).normalize("NFKC").toLowerCase().replace(/[\W_]/g, "");
+
 const statusOf = ({ outcome }: Fields): string => stringOf(fieldsOf(outcome).status);
 
 /**
@@ -28,8 +31,7 @@ const statusOf = ({ outcome }: Fields): string => stringOf(fieldsOf(outcome).sta
  * Capsules give a Gene its track record. Only prose is read: `validation` commands and diffs are not even kept.
  */
 export function fromEvoMap(records: Fields[]): { advice: Advice[]; skipped: string[] } {
-  const ofType = (type: string): Fields[] => records.filter((record) => record.type === type);
-  const [genes, capsules, events] = [ofType("Gene"), ofType("Capsule"), ofType("EvolutionEvent")];
+  const [genes = [], capsules = [], events = []] = TYPES.map((type) => records.filter((each) => typeOf(each) === type));
   const reported = new Set(events.map(({ capsule_id }) => capsule_id));
   const outcomes = new Map<unknown, string[]>();
   for (const use of [...events, ...capsules.filter(({ id }) => !reported.has(id))]) {
@@ -38,10 +40,13 @@ export function fromEvoMap(records: Fields[]): { advice: Advice[]; skipped: stri
   }
 
   const advice = new Map<string, Advice>();
-  const skipped: string[] = [];
+  // Events share their file with records of other kinds, which hold no advice.
+  const skipped = records
+    .filter((record) => !TYPES.includes(typeOf(record)) && stringsIn(record.strategy).length > 0)
+    .map(({ id }) => `${redact(stringOf(id))}: its type is neither Gene nor Capsule`);
   for (const record of [...genes, ...capsules.filter((capsule) => statusOf(capsule) !== "failed")]) {
     const [id, text] = [redact(stringOf(record.id)), redact(adviceText(record))];
-    const statuses = record.type === "Gene" ? (outcomes.get(id) ?? []) : [statusOf(record)];
+    const statuses = typeOf(record) === "gene" ? (outcomes.get(id) ?? []) : [statusOf(record)];
     const count = (status: string): number => statuses.filter((each) => each === status).length;
     const signals = [record.signals_match, record.trigger, record.preconditions].flatMap(stringsIn);
     if (!text || text.length > LONGEST_ADVICE) {

@@ -28,9 +28,11 @@ function addedBy({ find, replace }: Edit): string {
     .join("\n");
 }
 
-/** The same lines are the same lesson, wherever in a skill they were put. */
-const idOf = (edit: Edit): string =>
-  digest((addedBy(edit) || `-${edit.find}`).replace(/\s+/g, " ").trim()).slice(0, 12);
+/** The same lines are the same lesson, wherever in a skill they were put, and as a list or not. */
+function idOf(edit: Edit): string {
+  const lines = addedBy(edit).replace(/^\s*[-*] /gm, "");
+  return digest((lines || `-${edit.find}`).replace(/\s+/g, " ").trim()).slice(0, 12);
+}
 
 /** Every lesson, oldest first. A proposal that the user turned down teaches nothing. */
 export function lessonsIn(journal: JournalEvent[]): Lesson[] {

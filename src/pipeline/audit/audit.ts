@@ -1,12 +1,10 @@
-import { join } from "node:path";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { redact } from "../../core/secrets.ts";
-import { checkWritable, makePrivateFolder } from "../../core/storage.ts";
 import { type Workspace, workspaceAt } from "../../core/workspace.ts";
 import { appendEvent } from "../../memory/journal.ts";
 import { hasProvider } from "../../models/settings.ts";
 import { pageBeside, writeAuditReport } from "../../reports/audit-folder.ts";
-import type { AuditRecord } from "../../reports/audit-record.ts";
+import type { AuditRecord, EvolutionReport } from "../../reports/audit-record.ts";
 import { auditSummary } from "../../reports/audit-summary.ts";
 import { carryOutDiscovery } from "../discover/carry-out.ts";
 import { type Findings as Discoveries, plannedDiscovery } from "../discover/find.ts";
@@ -76,9 +74,16 @@ async function assessOnly(why: Outcome["assess_only"], findings: Findings, optio
   return { assess_only: why, resumed: false, cycles, evolved, discovery, cost_usd: 0, agent_rules: [] };
 }
 
-/** It comes last, since it empties the queue, and an audit that resumes has to find the same trouble. */
-const mergePending = ({ signals }: Survey, { shard }: AuditOptions): Promise<string[]> =>
-  mergeSignals(signals, (name) => isInShard({ name }, shard));
+/** It comes last, since an audit that resumes has to find the same trouble. A skill with no verdict stays queued. */
+function mergePending(
+  { survey, triage }: Findings,
+  evolved: EvolutionReport[],
+  { shard }: AuditOptions,
+): Promise<string[]> {
+  const judged = new Set(evolved.flatMap(({ path, folder }) => (folder ? path : [])));
+  const waiting = triage.candidates.flatMap(({ skill }) => (judged.has(skill.path) ? [] : skill));
+  return mergeSignals(survey.signals, waiting, (name) => isInShard({ name }, shard));
+}
 
 async function auditLocked(options: AuditOptions, workspace: Workspace, folder: string): Promise<AuditResult> {
   const canEvolve = await hasProvider(options);
@@ -91,7 +96,7 @@ async function auditLocked(options: AuditOptions, workspace: Workspace, folder: 
     const outcome = {
       ...(await assessOnly("no key", findings, options)),
       discovery: await carryOutDiscovery(discoveries, options),
-      agent_rules: await mergePending(survey, options),
+      agent_rules: await mergePending(findings, [], options),
     };
     return publish({ ...findings, outcome }, options, workspace);
   }
@@ -103,7 +108,7 @@ async function auditLocked(options: AuditOptions, workspace: Workspace, folder: 
   const { runCycles } = await import("./cycles.ts");
   const ran = await runCycles({ sitting, survey, options, workspace, keptBack: keptForDrafts(discoveries, options) });
   const discovery = await innovate(discoveries, sitting, options);
-  const agent_rules = await mergePending(survey, options);
+  const agent_rules = await mergePending(findings, ran.evolved, options);
   const outcome = {
     ...ran,
     discovery,
@@ -124,10 +129,7 @@ async function carryOutAudit(options: AuditOptions): Promise<AuditResult> {
     const findings = await examine(options, workspace);
     return publish({ ...findings, outcome: await assessOnly("dry run", findings, options) }, options, workspace);
   }
-  checkWritable([workspace.cache, workspace.output]);
-  const folder = join(workspace.cache, "audit");
-  for (const each of [workspace.cache, folder]) await makePrivateFolder(each);
-  return whileLocked(folder, options.shard, () => auditLocked(options, workspace, folder));
+  return whileLocked(workspace, options.shard, (folder) => auditLocked(options, workspace, folder));
 }
 
 /** Assesses every skill for free, evolves the few most worth it under one cap, and writes a report. No skill is written. */

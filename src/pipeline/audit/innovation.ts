@@ -9,9 +9,12 @@ import type { Survey } from "./survey.ts";
 
 // Drafting new skills is an audit's `innovate` work too. It shares the cap and the error rate with the runs.
 
-export function findInnovations(survey: Survey, options: AuditOptions): Promise<Findings> {
+const LEFT_OUT = "This audit's strategy or intent drafts no skill: run evolve-skill discover for that.";
+
+export async function findInnovations(survey: Survey, options: AuditOptions): Promise<Findings> {
   const drafts = (options.intent ?? "innovate") === "innovate" && rankOf("innovate", options) !== undefined;
-  return findDiscoveries(survey, drafts ? options : { ...options, maxDrafts: 0 });
+  if (drafts) return findDiscoveries(survey, options);
+  return { ...(await findDiscoveries(survey, { ...options, maxDrafts: 0 })), heldBack: LEFT_OUT };
 }
 
 /** Drafts come after the runs, and take what those leave, unless innovation is put first: then this is kept for them. */

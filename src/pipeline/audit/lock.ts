@@ -1,13 +1,22 @@
 import { join } from "node:path";
 import { EvolveError } from "../../core/errors.ts";
 import { tryLock } from "../../core/lock.ts";
+import { checkWritable, makePrivateFolder } from "../../core/storage.ts";
+import type { Workspace } from "../../core/workspace.ts";
 import { type Shard, shardSuffix } from "./options.ts";
 
 /** Two audits that start at the same instant would otherwise both give way. */
 const WAIT_MS = 200;
 
-/** Runs `work` while no other audit can. Shards share the workspace's lock, and each has its own. */
-export async function whileLocked<T>(folder: string, shard: Shard | undefined, work: () => Promise<T>): Promise<T> {
+/** Runs `work` in the audit's folder while no other audit can. Shards share the workspace's lock, and each has its own. */
+export async function whileLocked<T>(
+  { cache, output }: Workspace,
+  shard: Shard | undefined,
+  work: (folder: string) => Promise<T>,
+): Promise<T> {
+  checkWritable([cache, output]);
+  const folder = join(cache, "audit");
+  for (const each of [cache, folder]) await makePrivateFolder(each);
   const releases: (() => void)[] = [];
   async function hold(name: string, how: "shared" | "alone"): Promise<void> {
     const release = await tryLock(join(folder, `${name}.lock`), how, WAIT_MS);
@@ -19,7 +28,7 @@ export async function whileLocked<T>(folder: string, shard: Shard | undefined, w
   try {
     if (shard) await hold("audit", "shared");
     await hold(`audit${shardSuffix(shard)}`, "alone");
-    return await work();
+    return await work(folder);
   } finally {
     for (const release of releases) release();
   }

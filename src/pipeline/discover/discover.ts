@@ -1,6 +1,4 @@
-import { join } from "node:path";
 import { excerpt } from "../../core/excerpt.ts";
-import { checkWritable, makePrivateFolder } from "../../core/storage.ts";
 import { type Workspace, workspaceAt } from "../../core/workspace.ts";
 import { hasProvider } from "../../models/settings.ts";
 import type { DiscoveryRecord, KindReport } from "../../reports/discovery-record.ts";
@@ -49,9 +47,6 @@ async function discoverIn(workspace: Workspace, options: DiscoverOptions): Promi
 export async function discover(options: DiscoverOptions = {}): Promise<DiscoverResult> {
   const workspace = workspaceAt(options.workspace);
   if (options.dryRun) return discoverIn(workspace, options);
-  checkWritable([workspace.cache, workspace.output]);
   // It is the audit's lock, since an audit drafts too.
-  const folder = join(workspace.cache, "audit");
-  for (const each of [workspace.cache, folder]) await makePrivateFolder(each);
-  return whileLocked(folder, undefined, () => discoverIn(workspace, options));
+  return whileLocked(workspace, undefined, () => discoverIn(workspace, options));
 }

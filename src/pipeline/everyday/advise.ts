@@ -1,9 +1,12 @@
 import { excerpt } from "../../core/excerpt.ts";
+import { groupsOf } from "../../core/groups.ts";
+import { languageOf } from "../../core/language.ts";
 import { type Workspace, workspaceAt } from "../../core/workspace.ts";
 import { type KnownCause, remedyFor } from "../../memory/everyday/causes.ts";
 import { noteOffer } from "../../memory/everyday/offers.ts";
+import { readEveryday } from "../../memory/everyday/read.ts";
 import { isComplaint, type Signal, withWords } from "../../memory/everyday/signals.ts";
-import type { Approach, Tally } from "../../memory/everyday/tally.ts";
+import { type Approach, addEvent, emptyTally, type Tally } from "../../memory/everyday/tally.ts";
 import { tallyOf } from "../../memory/everyday/tally-index.ts";
 import { offeredGenome } from "../../memory/genome/population.ts";
 import { describeGenome } from "../../memory/genome/wording.ts";
@@ -16,6 +19,8 @@ import { type Item, itemsToGive, type Wanted } from "./tiers.ts";
 const ADVICE_AT = 2;
 const INSIGHT_AT = 3;
 const QUOTED_CHARACTERS = 200;
+/** How many of the latest records, and of the latest corrections, tell the language. */
+const LANGUAGE_FROM = 5;
 
 export interface AdviseOptions extends Wanted {
   workspace?: string;
@@ -78,29 +83,32 @@ function insightsIn(tally: Tally): Insight[] {
     }));
 }
 
+/** In the language of the user's latest words, since an agent tends to answer in the language of its instructions. */
 async function offer(
   workspace: Workspace,
   subject: string,
   { population, recent }: Tally,
-  now: number,
+  said: (string | undefined)[],
 ): Promise<Advice["genome"]> {
   if (recent.length === 0 && population.generation === 0) return undefined;
   const name = offeredGenome(population);
-  await noteOffer(workspace, subject, name, now);
-  return { name, advice: describeGenome(name, "English").sentences };
+  await noteOffer(workspace, subject, name, Date.now());
+  const words = [
+    subject,
+    ...said,
+    ...recent.slice(-LANGUAGE_FROM).flatMap(({ approach, note }) => [approach, note]),
+  ].join(" ");
+  // Telling a language takes time that plain ASCII does not need.
+  return { name, advice: describeGenome(name, /[^ -~]/.test(words) ? languageOf(words) : "English").sentences };
 }
 
-/** What earlier outcomes and corrections say about a skill or a kind of task, with no model call. */
-export async function advise(name: string, options: AdviseOptions = {}): Promise<Advice> {
-  const [subject, workspace, now] = [subjectOf(name), workspaceAt(options.workspace), Date.now()];
-  const tally = await tallyOf(workspace, subject);
+function adviceFrom(tally: Tally, signals: Signal[], wanted: Wanted): Advice {
   let more = 0;
   const given = (items: Item[]): string[] => {
-    const chosen = itemsToGive(items, options, now);
+    const chosen = itemsToGive(items, wanted, Date.now());
     more += items.length - chosen.length;
     return chosen.map(({ text }) => text);
   };
-  const signals = withWords(workspace, [...tally.signals.values()], subject);
   const tips = signals.filter(({ kind, status, text }) => kind === "tip" && status !== "closed" && text);
   // The user's words have room of their own, so that busy approaches never crowd them out.
   const advice = {
@@ -108,8 +116,31 @@ export async function advise(name: string, options: AdviseOptions = {}): Promise
     recommend: [...given(approachesTo("recommend", tally)), ...given(byTopic(tips))],
     insights: given(insightsIn(tally)),
   };
-  const genome = await offer(workspace, subject, tally, now);
-  return { ...advice, ...(more > 0 && { more }), ...(genome && { genome }) };
+  return { ...advice, ...(more > 0 && { more }) };
+}
+
+/** What earlier outcomes and corrections say about a skill or a kind of task, with no model call. */
+export async function advise(name: string, options: AdviseOptions = {}): Promise<Advice> {
+  const [subject, workspace] = [subjectOf(name), workspaceAt(options.workspace)];
+  const tally = await tallyOf(workspace, subject);
+  const signals = withWords(workspace, [...tally.signals.values()], subject);
+  const said = [options.for, ...signals.slice(-LANGUAGE_FROM).map(({ text }) => text)];
+  const genome = await offer(workspace, subject, tally, said);
+  return { ...adviceFrom(tally, signals, options), ...(genome && { genome }) };
+}
+
+/** The advice for every name that has some. No task is about to start, so no genome is offered. */
+export function adviseAll(options: AdviseOptions = {}): (Advice & { name: string })[] {
+  const { outcomes, signals } = readEveryday(workspaceAt(options.workspace));
+  const groups = groupsOf([...outcomes, ...signals], ({ subject }) => subject || undefined);
+  return [...groups].flatMap(([name, events]) => {
+    const tally = emptyTally();
+    for (const event of events) addEvent(tally, event);
+    const kept = events.filter((event) => event.type === "signal").filter(({ id }) => tally.signals.has(id));
+    const advice = adviceFrom(tally, kept, options);
+    const { avoid, recommend, insights, more = 0 } = advice;
+    return avoid.length + recommend.length + insights.length + more > 0 ? { name, ...advice } : [];
+  });
 }
 
 /**

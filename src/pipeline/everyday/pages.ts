@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { saveFile } from "../../core/storage.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { readEveryday } from "../../memory/everyday/read.ts";
 import type { Signal } from "../../memory/everyday/signals.ts";
 import { dropIndex } from "../../memory/everyday/tally-index.ts";
 import { writeEvolutionLog } from "../../memory/evolution-log.ts";
+import { keepFromGit } from "../../memory/private-files.ts";
 import { plain, table } from "../../reports/markdown.ts";
 import { errorsIn } from "./alike.ts";
 
@@ -35,11 +35,9 @@ function row(
   ].map(plain);
 }
 
-/** The names that git is told to ignore here. A .gitignore that is there already is the user's. */
-async function ignoredNames({ evolution }: Workspace): Promise<string[]> {
-  const path = join(evolution, ".gitignore");
-  if (!existsSync(path)) await saveFile(path, `# These quote conversations.\n${Object.keys(TITLES).join("\n")}\n`);
-  return readFileSync(path, "utf8")
+/** The names that git is told to ignore here. */
+async function ignoredNames(workspace: Workspace): Promise<string[]> {
+  return readFileSync(await keepFromGit(workspace), "utf8")
     .split("\n")
     .map((line) => line.trim().replace(/^\//, ""));
 }

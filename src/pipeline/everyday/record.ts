@@ -11,6 +11,7 @@ import { type Signal, saveSignals, withWords } from "../../memory/everyday/signa
 import { tallyOf } from "../../memory/everyday/tally-index.ts";
 import { isGenome } from "../../memory/genome/genes.ts";
 import { dueGeneration } from "../../memory/genome/population.ts";
+import { keepFromGit } from "../../memory/private-files.ts";
 import type { TriggerName } from "../../reports/audit-record.ts";
 import { AUDIT_DEFAULTS } from "../audit/options.ts";
 import { keptText, LONGEST_INPUT, signalOf } from "./new-signal.ts";
@@ -115,6 +116,7 @@ export async function record(name: string, result: Recorded["result"], options: 
   const { score, seconds, genome = lastOffer(workspace, subject, at) } = options;
   const outcome: Outcome = { type: "outcome", at, subject, result, approach, note, score, seconds, genome };
   const cause = causeOf(outcome, thresholds);
+  if (approach || note) await keepFromGit(workspace);
   appendEveryday(workspace, [{ ...outcome, cause }]);
   const triggers = await followUp(workspace, outcome, thresholds);
   return { name: subject, result, cause: cause ?? null, genome: genome ?? null, high_priority: false, triggers };

@@ -66,7 +66,11 @@ function addSkill(result: Signals, skill: Named, { outcomes, signals, queue }: E
     ),
     ...queuedFindings(queue, [...outcomes.map(useOfOutcome), ...own.flatMap(usesOfSignal)], thresholds),
   ];
-  const urgent = own.filter((signal) => signal.urgent && (pending.has(signal) || signal.at >= period.from));
+  const urgentFrom = Math.min(
+    period.from,
+    ...queue.flatMap(({ trigger, at }) => (trigger === "urgent_correction" ? at : [])),
+  );
+  const urgent = own.filter((signal) => signal.urgent && (pending.has(signal) || signal.at >= urgentFrom));
   result.uses.set(skill.path, uses);
   result.queued.set(skill.path, [...new Map(queued.map((finding) => [finding.trigger, finding])).values()]);
   result.urgent.set(skill.path, urgent.flatMap(usesOfSignal));
