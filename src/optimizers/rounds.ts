@@ -1,7 +1,12 @@
-import { CallFailed } from "../core/errors.ts";
+import { CallFailed, CapReached } from "../core/errors.ts";
 import type { Emit } from "../core/events.ts";
-import { outOfRoom } from "./paired.ts";
-import { proposerFailed } from "./search.ts";
+import { OUT_OF_ROOM, proposerFailed } from "./search.ts";
+
+/** A search that meets the cap stops, and keeps what it has found. */
+export function outOfRoom(error: unknown): string {
+  if (error instanceof CapReached) return OUT_OF_ROOM;
+  throw error;
+}
 
 /** Counts a search's rounds of proposals. One unreadable reply costs its round; nothing but those ends the run. */
 export class Rounds {

@@ -18,9 +18,15 @@ export interface Attempt {
   runner?: Runner;
 }
 
+/** One answer to one task, by whichever version. */
+export type Draw = Pick<Attempt, "task" | "sample">;
+
 /** Equal for attempts that run the same version of a skill. */
 export const versionKey = ({ skillText, files = {} }: Pick<Attempt, "skillText" | "files">): string =>
   digest(skillText, Object.entries(files).sort());
+
+/** Equal for attempts that ask for the same answer. */
+export const attemptKey = (attempt: Attempt): string => `${versionKey(attempt)}/${attempt.sample}/${attempt.task.id}`;
 
 export interface Scored {
   kind: "scored";
@@ -37,6 +43,28 @@ export type Rollout = Scored | { kind: "unscored"; task: Task; reason: string; c
 export type Evaluate = (attempts: Attempt[]) => Promise<Rollout[]>;
 
 export const isScored = (rollout: Rollout | undefined): rollout is Scored => rollout?.kind === "scored";
+
+/** Asks for no answer twice, so that none takes up room under the cap twice. */
+export function askingOnce(evaluate: Evaluate): Evaluate {
+  const known = new Map<string, Rollout | undefined>();
+  return async (attempts) => {
+    const keyed = attempts.map((attempt) => [attemptKey(attempt), attempt] as const);
+    const fresh = [...new Map(keyed)].filter(([key]) => !known.has(key));
+    const rollouts = await evaluate(fresh.map(([, attempt]) => attempt));
+    for (const [index, [key]] of fresh.entries()) known.set(key, rollouts[index]);
+    return keyed.flatMap(([key]) => known.get(key) ?? []);
+  };
+}
+
+/** Runs several versions on the same draws in one batch, and gives each version's rollouts. */
+export async function evaluateEach(
+  evaluate: Evaluate,
+  versions: Pick<Attempt, "skillText" | "files">[],
+  draws: Draw[],
+): Promise<Rollout[][]> {
+  const rollouts = await evaluate(versions.flatMap((version) => draws.map((draw) => ({ ...version, ...draw }))));
+  return versions.map((_, index) => rollouts.slice(index * draws.length, (index + 1) * draws.length));
+}
 
 export function evaluator(usual: Runner, judge: Judge, seed: number, emit: Emit): Evaluate {
   async function rollOut({ skillText, files, task, sample: name, runner = usual }: Attempt): Promise<Rollout> {

@@ -12,7 +12,8 @@ import {
 import { GENOME_LANGUAGES } from "../../memory/genome/wording.ts";
 import { meanScore } from "../../scoring/comparison.ts";
 import type { Fault } from "../../skills/skill.ts";
-import { NOTHING_FAILED, outOfRoom, PairedRuns, survey } from "../paired.ts";
+import { NOTHING_FAILED, PairedRuns, survey } from "../paired.ts";
+import { outOfRoom } from "../rounds.ts";
 import { OUT_OF_ROOM, type Search, type SearchResult } from "../search.ts";
 import { Track } from "./race.ts";
 import { ownLanguage, withGenome } from "./section.ts";

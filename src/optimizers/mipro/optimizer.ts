@@ -1,8 +1,10 @@
 import { seededRandom } from "../../core/random.ts";
 import type { RejectedEdit } from "../../reports/run-record.ts";
 import { meanScore } from "../../scoring/comparison.ts";
+import type { Draw } from "../../scoring/evaluate.ts";
 import { sum } from "../../scoring/statistics.ts";
-import { type Draw, drawsFrom, NOTHING_FAILED, outOfRoom, type Pair, PairedRuns, survey } from "../paired.ts";
+import { drawsFrom, NOTHING_FAILED, type Pair, PairedRuns, survey } from "../paired.ts";
+import { outOfRoom } from "../rounds.ts";
 import { OUT_OF_ROOM, type Search, type SearchResult } from "../search.ts";
 import { buildSpace, type Combination, type Space } from "./space.ts";
 import { suggest, type Trial } from "./surrogate.ts";
