@@ -45,10 +45,12 @@ export function instructionFaults({ before, pool }: Change): Fault[] {
 }
 
 function sentencesOf({ outline }: Version): string[] {
+  // Table rows have a rule of their own.
+  const rows = new Set(outline.tableRows.map((cells) => cells.join(" | ")));
   let isGenerated = false;
   const written = outline.prose.filter((piece) => {
     if (HEADING.test(piece)) isGenerated = GENERATED_HEADING.test(piece);
-    return !isGenerated && !HEADING.test(piece);
+    return !isGenerated && !HEADING.test(piece) && !rows.has(piece) && !piece.startsWith("<!--");
   });
   return [...new Set(written.flatMap((piece) => piece.split(SENTENCE_END)).map((sentence) => sentence.trim()))];
 }
