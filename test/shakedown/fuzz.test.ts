@@ -138,7 +138,7 @@ const READERS: [file: string, sample: string, read: (path: string, root: string)
     "## [LRN-20260301-001] correction\n**Priority**: high\n### Summary\nUse tabs\n\n| time | mistake | fix |\n|---|---|---|\n| 2026-03-01 | a | b |\n",
     async (path) => parseLearnings(readFileSync(path, "utf8"), "correction"),
   ],
-  ["chats.jsonl", `${CHAT}\n`, (path, root) => scanSessions({ paths: [path], cacheFolder: undefined })],
+  ["chats.jsonl", `${CHAT}\n`, (path) => scanSessions({ paths: [path] })],
   [
     "payload.json",
     `{"session_id":"s","prompt":"No, that is wrong.","transcript_path":"absent.jsonl","extra":{"user_message":"No, that is wrong.","conversation_history":${JSON.stringify(JSON.parse(CHAT).messages)}}}`,
