@@ -40,7 +40,7 @@ const wholeEdit = z.object({ fixes: z.array(z.string()), reason: z.string(), fin
 /** Only `replace` cannot be done without: taking its absence for "" would delete text. */
 function filledIn(edit: unknown): unknown {
   const { file, find, replace, fixes, reason } = fieldsOf(edit);
-  const claims = [fixes ?? []].flat().map(String);
+  const claims = [fixes ?? []].flat().flatMap((id) => (typeof id === "object" ? [] : String(id)));
   return { file: stringOf(file), find: find ?? "", replace, fixes: claims, reason: stringOf(reason) };
 }
 
