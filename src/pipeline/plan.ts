@@ -3,9 +3,9 @@ import { digest } from "../core/hash.ts";
 import { redact } from "../core/secrets.ts";
 import { type Workspace, workspaceAt } from "../core/workspace.ts";
 import { sizesOf, type TaskPlan } from "../datasets/task-plan.ts";
-import { candidatesJudged, pinnedTasks, runsOf, testsOf } from "../memory/history.ts";
+import { candidatesJudged, pinnedTasks, testsOf } from "../memory/history.ts";
 import { readJournal } from "../memory/journal.ts";
-import type { JournalEvent, RunEvent, TestEvent } from "../memory/journal-events.ts";
+import type { JournalEvent, TestEvent } from "../memory/journal-events.ts";
 import type { Role } from "../models/chat.ts";
 import { knownPrices } from "../models/prices.ts";
 import { LOCAL_MODEL, modelIds, modelNames } from "../models/settings.ts";
@@ -51,9 +51,7 @@ export interface Plan {
   models: Record<Role, string>;
   tasks: TaskPlan;
   journal: JournalEvent[];
-  /** The skill's earlier runs, oldest first. */
-  history: RunEvent[];
-  /** Those, and its comparisons. */
+  /** The skill's earlier runs and comparisons, oldest first. */
   tests: TestEvent[];
   /** Set when two given versions are compared, and there is no search. */
   sides?: Sides;
@@ -139,7 +137,6 @@ export async function planFor(found: Skill, given: EvolveOptions, reason?: Reaso
     models,
     tasks,
     journal,
-    history: runsOf(journal, skill),
     tests,
     baselineFaults: baselineFaults(skill),
     estimate: estimateRun({ skill, tasks, settings, goal }, await knownPrices(settings, workspace.cache)),
