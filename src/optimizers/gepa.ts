@@ -145,7 +145,6 @@ export async function optimizeWithGepa(given: Search, minibatch = MINIBATCH): Pr
   const finalists = versions
     .filter((version) => version.text !== baseline.text && scoreOf(version) > scoreOf(baseline))
     .sort((a, b) => scoreOf(b) - scoreOf(a))
-
     // With no validation tasks of the run's own to choose by, the best is the choice.
     .slice(0, given.val.length > 0 ? FINALISTS : 1);
   return {
