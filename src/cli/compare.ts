@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import type { RunResult } from "../pipeline/result.ts";
+import type { ComparisonResult } from "../pipeline/compare.ts";
 import { isFailed } from "../reports/run-record.ts";
 import { EXIT, interruptSignal } from "./exit.ts";
 import { dryRunFlag, jsonFlag, workspaceFlag } from "./flags.ts";
@@ -13,15 +13,16 @@ Examples:
   evolve-skill compare daily-news --versus-model z-ai/glm-5.3-flash
 
 Exit codes: 0 B is not shown to be worse, 3 it is worse (with --require-gain, not shown to be better),
-1 too many tasks got no score to tell.`;
+1 too few tasks got a score to tell.`;
 
 type CompareFlags = Flags & { requireGain?: boolean };
 
-/** A gate must not open because of an outage or a cap. */
-function exitCodeOf({ verdict, tasks_compared, tasks_lost }: RunResult, requireGain = false): number {
+const INCONCLUSIVE =
+  "Too few tasks got a score for a loss to show, so B does not pass. Raise the cap, add tasks, or pass --all-tasks.";
+
+function exitCodeOf({ verdict, conclusive }: ComparisonResult, requireGain = false): number {
   if (isFailed(verdict)) return EXIT.rejected;
-  const lost = tasks_lost ?? 0;
-  if (tasks_compared < 2 || lost > (tasks_compared + lost) / 10) return EXIT.failed;
+  if (!conclusive) return EXIT.failed;
   return requireGain && verdict !== "improved" ? EXIT.rejected : EXIT.finished;
 }
 
@@ -31,11 +32,13 @@ async function compareAction(a: string, b: string | undefined, flags: CompareFla
     import("./run-view.ts"),
   ]);
   const plan = await planComparison({ ...optionsFrom(flags), a, b });
-  const result = await showRun(plan, flags, async (onEvent) => {
+  await showRun(plan, flags, async (onEvent) => {
     const { runComparison } = await import("../pipeline/compare.ts");
-    return runComparison({ ...plan, settings: { ...plan.settings, onEvent, signal: interruptSignal() } });
+    const result = await runComparison({ ...plan, settings: { ...plan.settings, onEvent, signal: interruptSignal() } });
+    if (!result.conclusive) onEvent({ type: "notice", message: INCONCLUSIVE });
+    process.exitCode = exitCodeOf(result, flags.requireGain);
+    return result;
   });
-  if (result) process.exitCode = exitCodeOf(result, flags.requireGain);
 }
 
 export function compareCommand(): Command {

@@ -1,4 +1,3 @@
-import { digest } from "../core/hash.ts";
 import { fingerprint } from "../core/task-fingerprint.ts";
 import { candidatesJudged } from "../memory/history.ts";
 import { appendEvent } from "../memory/journal.ts";
@@ -6,17 +5,39 @@ import { stampAt } from "../memory/journal-format.ts";
 import { writeRunFolder } from "../reports/run-folder.ts";
 import type { Holdout, RunRecord } from "../reports/run-record.ts";
 import { compareArms } from "../scoring/comparison.ts";
+import { fewestTasksToProve } from "../scoring/statistics.ts";
 import { type Worth, worthOf } from "../scoring/worth.ts";
-import { type ComparisonPlan, tasksCompared } from "./compare-plan.ts";
+import { type ComparisonPlan, planOfSide, tasksCompared, trialOf } from "./compare-plan.ts";
 import { withConnection } from "./evolve.ts";
 import { isNamedGoal } from "./goals/names.ts";
 import { runHoldout } from "./holdout.ts";
 import { outcomeOf } from "./intents/outcome.ts";
 import { refuseIfNothingScored } from "./pacer.ts";
 import { namesOf } from "./plan.ts";
-import { prepare, rolesIn, runnerFor } from "./prepare.ts";
+import { type Prepared, prepare, rolesIn, runnerFor } from "./prepare.ts";
 import { type RunResult, recordBasics, resultOf } from "./result.ts";
-import { type RunContext, track } from "./tracker.ts";
+import { type RunContext, type Tracker, track } from "./tracker.ts";
+import { takingTurns } from "./turns.ts";
+
+/** A cap may leave tasks out of a larger set than this, and still make a fair gate. */
+const ENOUGH_TASKS = 48;
+
+export interface ComparisonResult extends RunResult {
+  /** False when it is unproven for want of scores, so that a loss could have gone unseen. */
+  conclusive: boolean;
+}
+
+/** A gate must not open because of an outage, a cap, or too few tasks to show any loss. */
+function isConclusive({ verdict, holdout }: RunRecord): boolean {
+  if (verdict !== "unproven" || !holdout) return true;
+  const { pairs, lost, cutByCap } = holdout;
+  return pairs.length >= (cutByCap ? ENOUGH_TASKS : fewestTasksToProve(1)) && lost.tasks <= pairs.length / 9;
+}
+
+/** An agent may use files that no model can read. */
+function areAlike({ sides: { a, b }, differences, settings }: ComparisonPlan): boolean {
+  return a.text === b.text && Object.keys(differences.b).length === 0 && !b.model && !settings.agent;
+}
 
 /** The correction for a worn holdout guards against false wins. It must not help a loss to pass a gate. */
 function withLossesUncorrected(holdout: Holdout): Holdout {
@@ -30,34 +51,29 @@ function worthIn({ sides: { a, b }, settings }: ComparisonPlan, { arms }: Holdou
   return b.text === null ? worthOf(a.text, arms.baseline, arms.candidate) : [];
 }
 
-/** The holdout test by itself, with no search. `versus` is the connection on which another model answers for `b`. */
-export async function compareSides(plan: ComparisonPlan, context: RunContext, versus = context): Promise<RunRecord> {
+async function testSides(
+  plan: ComparisonPlan,
+  prepared: Prepared,
+  tracker: Tracker,
+  versus: RunContext,
+): Promise<Holdout> {
   const { skill, settings, sides, workspace } = plan;
-  const startedAt = new Date();
-  const tracker = track(plan, context, plan.estimate.calls);
-  const prepared = await prepare(plan, tracker);
   const { budget, dataset, evaluate, pacer } = prepared;
-  const planOfB = { ...plan, skill: sides.b.home, models: { ...plan.models, eval: sides.b.model ?? plan.models.eval } };
   const modelOfB = versus.connection.models(budget, tracker.reportSpend).eval;
-  const runner = await runnerFor(planOfB, modelOfB, budget, tracker.signal);
+  const runner = await runnerFor(planOfSide(plan, "b"), modelOfB, budget, tracker.signal);
 
   const tasks = tasksCompared(plan, dataset.splits);
   const design = { ...plan.goal.design(pacer.answersLeft(), tasks.length), noSkill: false };
-  const trial = {
-    baseline: digest(sides.a.text),
-    evolved: digest(sides.b.text),
-    seed: settings.seed,
-    evalModel: namesOf(planOfB).eval,
-  };
+  const trial = trialOf(plan);
   tracker.emit({ type: "stage", stage: "holdout", detail: `comparing on ${design.tasks} tasks` });
   const tested = await runHoldout({
-    baseline: { skillText: sides.a.text },
+    baseline: { skillText: sides.a.text, files: sides.a.files },
     candidate: { skillText: sides.b.text, files: sides.b.files, runner },
     tasks,
     design,
     evaluate,
     earlierCandidates: candidatesJudged(plan.tests, dataset.splits.holdout, trial),
-    skillsCompared: context.skillsCompared ?? 1,
+    skillsCompared: tracker.skillsCompared ?? 1,
   });
   refuseIfNothingScored([...tested.arms.baseline, ...tested.arms.candidate]);
   const holdout = plan.goal.conclude(withLossesUncorrected(tested));
@@ -75,14 +91,25 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
     source: settings.evalSource,
     tasks: { train: [], val: [], holdout: dataset.splits.holdout.filter((task) => judged.has(task)).map(fingerprint) },
   });
-  const named = (label: string, model: string): string => (sides.b.model ? `${label} on ${model}` : label);
+  return holdout;
+}
+
+/** The holdout test by itself, with no search. `versus` is the connection on which another model answers for `b`. */
+export async function compareSides(plan: ComparisonPlan, context: RunContext, versus = context): Promise<RunRecord> {
+  const { skill, sides, differences } = plan;
+  const startedAt = new Date();
+  const tracker = track(plan, context, plan.estimate.calls);
+  const prepared = await prepare(plan, tracker);
+  const holdout = areAlike(plan) ? null : await testSides(plan, prepared, tracker, versus);
+  const named = (side: keyof typeof sides): string =>
+    sides[side].label + (sides.b.model ? ` on ${namesOf(planOfSide(plan, side)).eval}` : "");
   const record: RunRecord = {
     ...recordBasics(plan, prepared, tracker, startedAt),
-    skill: { ...skill, text: sides.a.text ?? "" },
+    skill: { ...skill, text: sides.a.text ?? "", editable: differences.a },
     evolvedText: sides.b.text ?? "",
-    evolvedFiles: sides.b.files ?? {},
-    compared: { a: named(sides.a.label, namesOf(plan).eval), b: named(sides.b.label, trial.evalModel) },
-    ...outcomeOf(plan, { verdict: holdout.verdict, holdout }, null, []),
+    evolvedFiles: differences.b,
+    compared: { a: named("a"), b: named("b") },
+    ...outcomeOf(plan, { verdict: holdout?.verdict ?? "unchanged", holdout }, null, []),
     holdout,
     optimizer: "none",
     search: { rounds: 0, stopped: "there was none", cutByCap: false, trainScore: null },
@@ -93,16 +120,18 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
   return { ...record, account: plan.goal.account(record) };
 }
 
-export async function runComparison(plan: ComparisonPlan): Promise<RunResult> {
-  const { settings, workspace } = plan;
-  const versusModel = plan.sides.b.model;
+export async function runComparison(plan: ComparisonPlan): Promise<ComparisonResult> {
+  const { workspace, sides, tasks } = plan;
   const roles = rolesIn(plan).filter((role) => role !== "optimizer");
-  const record = await withConnection(settings, workspace, roles, (context) =>
-    versusModel
-      ? withConnection({ ...settings, evalModel: versusModel }, workspace, ["eval"], (versus) =>
+  const run = (context: RunContext): Promise<RunRecord> =>
+    sides.b.model
+      ? withConnection(planOfSide(plan, "b").settings, workspace, ["eval"], (versus) =>
           compareSides(plan, context, versus),
         )
-      : compareSides(plan, context),
+      : compareSides(plan, context);
+  const job = { what: "making the same comparison", key: [trialOf(plan), tasks.path] };
+  const record = await withConnection(plan.settings, workspace, roles, (context) =>
+    takingTurns(plan, job, context, () => run(context)),
   );
-  return resultOf(record, await writeRunFolder(workspace, record));
+  return { ...resultOf(record, await writeRunFolder(workspace, record)), conclusive: isConclusive(record) };
 }

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { CapReached } from "../core/errors.ts";
 import { SPLIT_NAMES } from "../core/task.ts";
 import { workspaceAt } from "../core/workspace.ts";
@@ -8,6 +8,7 @@ import type { Candidate, Search } from "../optimizers/search.ts";
 import type { ScriptRepair } from "../reports/changed-files.ts";
 import { runsScripts } from "../scoring/agents/presets.ts";
 import { isScript, withEditableFiles } from "../skills/editable.ts";
+import { isInside } from "../skills/paths.ts";
 import type { Skill, SkillFiles } from "../skills/skill.ts";
 import { constraintsFor } from "./candidate-checks.ts";
 import { isNamedGoal } from "./goals/names.ts";
@@ -16,7 +17,7 @@ import type { Plan } from "./plan.ts";
 
 // Which files of a skill's folder a run may change, and by what evidence.
 
-type Scope = Pick<Plan, "skill" | "workspace" | "settings" | "intent"> & Partial<Pick<Plan, "tasks">>;
+type Scope = Pick<Plan, "skill" | "workspace" | "settings" | "intent"> & Partial<Pick<Plan, "tasks" | "sides">>;
 
 /** The program of a command whose exit code counts, and the file given to it: `./a.sh`, `python a.py`, not `a.py | diff`. */
 const DECIDING_WORDS =
@@ -48,12 +49,19 @@ function realPathOf(path: string): string {
 }
 
 /** Someone who works in the skill's folder keeps tasks and past runs there, and both give the answers away. */
-export function withoutTestData({ skill, workspace, settings, tasks }: Scope): Skill {
+export function withoutTestData({ skill, workspace, settings, tasks, sides }: Scope): Skill {
   const { datasets, output, evolution } = workspaceAt(realPathOf(workspace.root));
   const path = tasks?.path ?? settings.datasetPath ?? datasets;
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
   const files = isFile ? [path] : SPLIT_NAMES.map((name) => splitFile(path, name));
-  return { ...skill, withheld: [datasets, output, evolution, ...files.map(realPathOf)] };
+  const data = [datasets, output, evolution, ...files.map(realPathOf)];
+  // Two checkouts of one skill each have a copy, in the same place.
+  const copies = Object.values(sides ?? {}).flatMap(({ home }) =>
+    data
+      .filter((each) => isInside(dirname(home.path), each))
+      .map((each) => join(dirname(skill.path), relative(dirname(home.path), each))),
+  );
+  return { ...skill, withheld: [...data, ...copies] };
 }
 
 /** The skill as one run sees it: its tests withheld, its references open, and its scripts if something runs them. */

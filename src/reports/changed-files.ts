@@ -26,7 +26,8 @@ function repairEvidence({ command, output }: ScriptRepair): string[] {
 }
 
 export const CODE_HEADING = "Changed code: read this first";
-export const CODE_WARNING = "A model wrote this code. Once merged, it runs with your rights.";
+export const codeWarning = ({ compared }: RunRecord): string =>
+  `${compared ? "This code differs from A to B" : "A model wrote this code"}. Once merged, it runs with your rights.`;
 
 /** What is known of the changed code. */
 export function codeEvidence({ scriptRepair, runner, holdout }: RunRecord): string[] {
@@ -43,7 +44,7 @@ export function changedCode(record: RunRecord): string[] {
   if (scripts.length === 0) return [];
   const reasons = record.scriptRepair?.edits.filter(({ reason }) => reason.trim()) ?? [];
   return section(`## ${CODE_HEADING}`, [
-    CODE_WARNING,
+    codeWarning(record),
     ...scripts.flatMap((change) => [
       `### ${plain(change.path)}${change.before === undefined ? " (new)" : ""}`,
       fenced(hunksOf(change), "diff"),

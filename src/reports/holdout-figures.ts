@@ -2,8 +2,7 @@ import { criteriaOf, isFromConversation, type Task } from "../core/task.ts";
 import { type Comparison, compareArms, meanScore, type TaskPair } from "../scoring/comparison.ts";
 import { isScored, type Rollout, type Scored } from "../scoring/evaluate.ts";
 import { describeCriterion } from "../scoring/grade.ts";
-import type { Tally } from "../scoring/tally.ts";
-import { tally } from "../scoring/tally.ts";
+import { type Tally, tally } from "../scoring/tally.ts";
 import type { Evidence, Holdout, RunRecord } from "./run-record.ts";
 
 const isReal = ({ task }: Rollout): boolean => isFromConversation(task);

@@ -19,11 +19,13 @@ export interface Metrics extends Figures {
   verdict: Verdict;
   /** Null for a comparison. */
   intent: IntentRecord | null;
+  /** What the two sides of a comparison are called; null for any other run. */
+  compared: { a: string; b: string } | null;
   skill_name: string;
   timestamp: string;
   iterations: number;
   optimizer: string;
-  optimizer_model: string;
+  optimizer_model: string | null;
   eval_model: string;
   judge_model: string | null;
   eval_source: EvalSource;
@@ -73,11 +75,12 @@ export function metricsOf(record: RunRecord): Metrics {
     format: 1,
     verdict: record.verdict,
     intent: record.compared ? null : record.intent,
+    compared: record.compared ?? null,
     skill_name: record.skill.name,
     timestamp: timestamp(record.startedAt),
     iterations: record.search.rounds,
     optimizer: record.optimizer,
-    optimizer_model: models.optimizer,
+    optimizer_model: record.compared ? null : models.optimizer,
     eval_model: models.eval,
     judge_model: dataset.judged ? models.judge : null,
     eval_source: dataset.source,

@@ -96,7 +96,7 @@ export async function writeRunFolder(workspace: Workspace, record: RunRecord): P
   };
   await Promise.all([
     saveFile(join(folder, "baseline.md"), record.skill.text),
-    saveChangedFiles(folder, evolvedName, record),
+    !record.compared && saveChangedFiles(folder, evolvedName, record),
     saveFile(files.patch, patch),
     saveFile(files.report, runReport(record, patch)),
     saveFile(files.page, runPage(record, patch)),

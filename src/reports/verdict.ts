@@ -28,11 +28,13 @@ export function whyUnproven(
     return `${counted(lost.tasks, "task")} got no score, ${lost.byCandidate} of them only under the new version, so no gain can be claimed. ${causeOfLosses(arms)}`;
   const more = cutByCap ? ` The cap left holdout tasks out. ${RAISE_CAP}` : "";
   if (tasksToProve === null && interval.gain > 0) return `One task is too few to tell.${more}`;
-  if (tasksToProve === null) return `They show no gain${advice}.${more}`;
+  const fall = interval.gain < -1e-9 ? "The fall could be chance. " : "";
+  if (tasksToProve === null) return `${fall}They show no gain${advice}.${more}`;
   return `That could be chance; about ${tasksToProve} holdout tasks would tell.${more}`;
 }
 
-function comparisonInWords({ a, b }: NonNullable<RunRecord["compared"]>, holdout: Holdout): string {
+function comparisonInWords({ a, b }: NonNullable<RunRecord["compared"]>, holdout: Holdout | null): string {
+  if (!holdout) return `Unchanged: A (${a}) and B (${b}) are the same to a model, so no task was run.`;
   const [measured, second] = [measurement(holdout, ""), `B (${b})`];
   if (holdout.verdict === "improved") return `Improved: ${second} is better than A (${a}). ${measured}`;
   if (holdout.verdict === "regressed") return `Regressed: ${second} is worse than A (${a}). ${measured}`;
@@ -54,7 +56,7 @@ export function verdictInWords(record: RunRecord): string {
   const { verdict, holdout, search, faults, rejected, compared } = record;
   if (record.account) return record.account.summary;
   if (record.draft) return draftInWords(record);
-  if (compared && holdout) return comparisonInWords(compared, holdout);
+  if (compared) return comparisonInWords(compared, holdout);
   if (verdict === "unproven" && !holdout) return ONLY_THE_GATE_TELLS;
   const decided = record.scriptRepair && !holdout ? undefined : intentVerdict(record);
   if (decided) return decided;

@@ -9,11 +9,11 @@ import type { Model, Usage } from "../models/chat.ts";
 import { ReplyCache } from "../models/reply-cache.ts";
 import { type ModelSettings, modelIds } from "../models/settings.ts";
 import type { Outcome, Source } from "../models/source.ts";
-import { listSkillFiles, readSkillFile } from "../skills/files.ts";
 import type { Skill } from "../skills/skill.ts";
 import { AGENT_PRESETS } from "./agents/presets.ts";
 import { AgentFailed, type AgentRun, runAgent } from "./agents/run-agent.ts";
 import { versionKey } from "./evaluate.ts";
+import { readableFiles } from "./readable-files.ts";
 import { requestInContext } from "./request.ts";
 import type { Answer, Runner } from "./runner.ts";
 import { fromStartFolder } from "./start-paths.ts";
@@ -58,11 +58,7 @@ export async function commandRunner(skill: Skill, options: CommandRunnerOptions)
   setMaxListeners(0, signal);
   const cache = await ReplyCache.open(options.cacheFolder, (error) => unsaved.abort(error));
   const modelId = modelIds(settings).eval;
-  const ownFiles = await listSkillFiles(skill);
-  const setup = digest(
-    [agent, programStamps(agent), modelId, settings.baseUrl, maxTokens],
-    await Promise.all(ownFiles.map(async (file) => [file, await readSkillFile(skill, file)])),
-  );
+  const setup = digest(agent, programStamps(agent), modelId, settings.baseUrl, maxTokens, await readableFiles(skill));
   const queue = new AgentQueue(Math.min(settings.concurrency ?? MAX_AGENTS_AT_ONCE, MAX_AGENTS_AT_ONCE));
 
   async function draw(run: AgentRun, key: string): Promise<SavedAnswer> {

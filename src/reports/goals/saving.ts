@@ -69,8 +69,7 @@ function whatIsMissing(holdout: Holdout, saving: Interval): string {
   return doubts.filter(Boolean).join(" ");
 }
 
-function summaryOf(cost: CostName, holdout: Holdout, saving: Interval, metrics: SavingMetrics): string {
-  const grounds = `${savingInWords(cost, metrics, holdout.confidence)} ${measurement(holdout)}`;
+function summaryOf(cost: CostName, holdout: Holdout, saving: Interval, grounds: string): string {
   if (holdout.verdict === "improved")
     return `Improved: the new version ${AIMS[cost]}, and any loss of score is under ${QUALITY_MARGIN}. ${grounds}`;
   if (holdout.verdict === "regressed")
@@ -102,13 +101,14 @@ function whatWent(changes: GoalChange[]): string[] {
   return reworded + deleted > 0 ? [told, warning] : [told];
 }
 
-export function savingAccount({ holdout, kept }: RunRecord, cost: CostName): GoalAccount | null {
+export function savingAccount({ holdout, kept, compared }: RunRecord, cost: CostName): GoalAccount | null {
   const saving = holdout && savingInterval(holdout.arms, cost, comparisonsOf(holdout));
   if (!holdout || !saving) return null;
   const metrics = metricsOf(holdout, saving);
   const changes = changesIn(kept.map(({ edit }) => edit));
+  const grounds = `${savingInWords(cost, metrics, holdout.confidence)} ${measurement(holdout, compared && "")}`;
   return {
-    summary: [summaryOf(cost, holdout, saving, metrics), ...whatWent(changes)].join(" "),
+    summary: [summaryOf(cost, holdout, saving, grounds), ...whatWent(changes)].join(" "),
     figures: rowsOf(metrics).map(([name, { baseline, evolved }]) => [name, amount(baseline), amount(evolved)]),
     notes: [
       cost === "tokens"

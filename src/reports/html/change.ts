@@ -2,7 +2,7 @@ import { inertJson } from "../../core/inert.ts";
 import { redact } from "../../core/secrets.ts";
 import { isScript } from "../../skills/editable.ts";
 import type { Edit } from "../../skills/skill.ts";
-import { CODE_HEADING, CODE_WARNING, codeEvidence } from "../changed-files.ts";
+import { CODE_HEADING, codeEvidence, codeWarning } from "../changed-files.ts";
 import { evidenceBlocks, exampleOf } from "../edit-evidence.ts";
 import { counted } from "../format.ts";
 import { isFailed, type RunRecord } from "../run-record.ts";
@@ -84,7 +84,7 @@ export function codeSection(record: RunRecord, files: ChangedFile[]): Section {
     heading: CODE_HEADING,
     body:
       scripts.length > 0 &&
-      html`<p class="warning">${CODE_WARNING}</p>
+      html`<p class="warning">${codeWarning(record)}</p>
         ${scripts.map((file) => fileView(record, file))}
         ${fromMarkdown(codeEvidence(record))}`,
   };
