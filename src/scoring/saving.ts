@@ -1,4 +1,5 @@
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
+import { UsageError } from "../core/errors.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import type { Comparison } from "./comparison.ts";
 import { isScored, type Rollout } from "./evaluate.ts";
@@ -23,6 +24,14 @@ export const COSTS = {
 } satisfies Record<string, Measure>;
 
 export type CostName = keyof typeof COSTS;
+
+export function refuseUncounted(rollouts: Rollout[], cost: CostName): void {
+  const costs = rollouts.filter(isScored).map(({ answer }) => COSTS[cost](answer));
+  if (costs.length === 0 || !costs.every(Number.isNaN)) return;
+  throw new UsageError("No answer came with a count of its tokens, so no saving can be measured.", {
+    hint: "Use --agent hermes, claude or codex, or no --agent. In the library, have your runner return { text, tokens }.",
+  });
+}
 
 export interface Arms {
   baseline: Rollout[];
@@ -92,6 +101,7 @@ export const savingInterval = (arms: Arms, cost: CostName, comparisons: number):
 
 /** The same comparison, judged as a saving: `improved` when it is shown to cost less and to lose under the margin. */
 export function judgeSaving<T extends Comparison & { arms: Arms }>(quality: T, cost: CostName, comparisons: number): T {
+  refuseUncounted(quality.arms.baseline, cost);
   const saving = savingInterval(quality.arms, cost, comparisons);
   const differences = quality.pairs.map(({ baseline, candidate }) => candidate - baseline);
   const interval = cautiousInterval(differences, comparisons);

@@ -1,13 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { digest } from "../../src/core/hash.ts";
-import { evolve } from "../../src/index.ts";
+import { compare, evolve } from "../../src/index.ts";
 import { runCommand } from "../support/command.ts";
 import { DONE_CHECK, filesIn, jsonl, project, RULE, SKILL_PATH } from "../support/project.ts";
 import type { Handler, SeenRequest } from "../support/provider.ts";
-
-vi.setConfig({ testTimeout: 60_000 });
 
 const HEAD = "---\nname: notes\ndescription: Writes notes.\n---\n\n# Notes\n\n";
 const WORDY = "It is really very important to remember, whenever you write anything, to keep the note short.";
@@ -16,9 +14,10 @@ const ENDING = `## Endings\n\n${"Readers look for the last word before anything 
 const BLOATED = `${HEAD}${WORDY}\n\n${LEGAL}\n\n${ENDING}\n`;
 const TOKENS = ["--goal", "improve_token_efficiency"];
 
-const tasks = (count: number, extra = {}) =>
-  jsonl(Array.from({ length: count }, (_, at) => ({ task_input: digest(at), criteria: [DONE_CHECK], ...extra })));
-const files = (count = 30, skill = BLOATED) => ({ [SKILL_PATH]: skill, "tasks.jsonl": tasks(count) });
+const tasks = (count: number) =>
+  jsonl(Array.from({ length: count }, (_, at) => ({ task_input: digest(at), criteria: [DONE_CHECK] })));
+const files = (count = 10, skill = BLOATED) => ({ [SKILL_PATH]: skill, "tasks.jsonl": tasks(count) });
+const pathsIn = (home: string) => ({ workspace: home, datasetPath: join(home, "tasks.jsonl") });
 const cut = (find: string, replace: string) => ({ find, replace, reason: "Shorter." });
 const MOVE = { heading: "Legal notes", neededFor: "For a legal note." };
 
@@ -63,7 +62,7 @@ test("a bloated skill gets cheaper: a rare section moves whole, and a harmful cu
 
 test("a section that every task reads stays, and a small holdout proves nothing however even its scores", async () => {
   const moves = [MOVE, { heading: "## Endings", neededFor: "any note" }];
-  const { json, stderr } = await (await project(scripted({ moves, edits: [] }), files())).evolve(...TOKENS);
+  const { json, stderr } = await (await project(scripted({ moves, edits: [] }), files(30))).evolve(...TOKENS);
   expect(stderr).toContain("12 cannot prove that the score falls by less than 0.05, which takes at least 73");
   expect([json.verdict, json.improvement, json.changed_files]).toEqual(["unproven", 0, ["references/legal-notes.md"]]);
   expect(json.summary).toContain("About 73 holdout tasks would tell.");
@@ -77,7 +76,7 @@ test("a deleted passage is kept in a reference, unless it was said twice", async
   ];
   const skill = `${HEAD}Keep the note short, please do.\n\n${twice}\n\n${unique.trim()}\n\n${RULE}\n`;
   const edits = [cut(twice, ""), cut(unique.trim(), "")];
-  const { json } = await (await project(scripted({ edits }), files(30, skill))).evolve(...TOKENS);
+  const { json } = await (await project(scripted({ edits }), files(10, skill))).evolve(...TOKENS);
   const run = filesIn(json.folder);
   expect(run["evolved.md"]).not.toMatch(/refunds|Please do/);
   expect(run["evolved.md"]).toContain("references/more-detail.md");
@@ -89,7 +88,7 @@ test("a Chinese skill is pointed to its references in Chinese, and only once to 
   const [first, second] = ["退款須在 30 天內辦理。".repeat(30), "發票號碼共有 8 碼。".repeat(30)];
   const skill = `${HEAD}請寫簡短的筆記。${RULE}\n\n${first}\n\n${second}\n\n## 法律文件\n\n${"引用條文時應該寫出全名。".repeat(30)}\n`;
   const reply = { moves: [{ heading: "法律文件", neededFor: "法律問題" }], edits: [cut(first, ""), cut(second, "")] };
-  const { json } = await (await project(scripted(reply), files(30, skill))).evolve(...TOKENS);
+  const { json } = await (await project(scripted(reply), files(10, skill))).evolve(...TOKENS);
   const run = filesIn(json.folder);
   expect(run["evolved.md"]).toContain("涉及法律問題時，先讀 `references/法律文件.md`。");
   expect(run["evolved.md"].match(/再讀 `references\/more-detail\.md`/g)).toHaveLength(1);
@@ -100,7 +99,7 @@ test("a reference that answers read can be shortened, but not so as to lose a nu
   const [file, padding, limit] = ["references/endings.md", WORDY.repeat(9), "Use at most 12 lines."];
   const edits = [cut(padding, "Be short."), cut(limit, "Use few lines.")].map((edit) => ({ ...edit, file }));
   const reference = { [`.claude/skills/notes/${file}`]: `${padding}\n\n${limit}\n\n${RULE}\n` };
-  const { evolve } = await project(scripted({ edits }), { ...files(30, `${HEAD}Read ${file}.\n`), ...reference });
+  const { evolve } = await project(scripted({ edits }), { ...files(10, `${HEAD}Read ${file}.\n`), ...reference });
   const { json } = await evolve(...TOKENS);
   expect(filesIn(json.folder)[`files/evolved/${file}`]).toBe(`Be short.\n\n${limit}\n\n${RULE}\n`);
   expect(json.goal_figures.file_reads_per_task).toEqual({ baseline: 1, evolved: 1 });
@@ -143,15 +142,19 @@ test("a cut that makes answers longer than it saves is dropped", async () => {
 test("reduce_timeout keeps the edit that saves calls, and neither an idle one nor one that saves by failing", async () => {
   const [first, recap] = ["Search first.", "Add a recap."];
   const edits = [cut(first, "Search only if asked."), cut("", "Be mindful."), cut(`${recap} ${RULE}`, "Stop early.")];
-  const handler: Handler = ({ model, system, messages }) => {
-    if (model === "proposer") return { json: { edits } };
-    const calls = messages.filter(({ role }) => role === "tool").length;
-    if (calls < (system.includes(first) ? 1 : 0)) return { toolCalls: [{ name: "search", arguments: {} }] };
-    return system.includes(RULE) ? `${"A recap. ".repeat(40)}DONE` : "No.";
-  };
-  const tools = [{ name: "search", calls: [{ result: "Found." }] }];
-  const given = { [SKILL_PATH]: `${HEAD}${first}\n${recap} ${RULE}\n`, "tasks.jsonl": tasks(92, { tools }) };
-  const { json } = await (await project(handler, given)).evolve("--goal", "Reduce-Timeout", "--iterations", "1");
+  const runner = ({ skill }) => ({
+    text: skill.includes(RULE) ? `${"A recap. ".repeat(40)}DONE` : "No.",
+    toolCalls: skill.includes(first) ? [{ name: "search", arguments: "{}", result: "Found." }] : [],
+  });
+  const { home, url } = await project(scripted({ edits }), files(92, `${HEAD}${first}\n${recap} ${RULE}\n`));
+  const models = { baseUrl: url, optimizerModel: "proposer", runner };
+  const json = await evolve({
+    ...pathsIn(home),
+    skill: join(home, SKILL_PATH),
+    ...models,
+    goal: "Reduce-Timeout",
+    iterations: 1,
+  });
   expect([json.verdict, json.goal]).toEqual(["improved", "reduce_timeout"]);
   expect(json.goal_figures.tool_calls_per_task).toEqual({ baseline: 1, evolved: 0 });
   expect(json.summary).toContain("Tool calls a task went from 1 to 0");
@@ -167,11 +170,19 @@ test("a tight cap still ends in a verdict", async () => {
 });
 
 test("compare gives a hand edit the goal's verdict", async () => {
-  const { home, models } = await project(scripted({}), { ...files(92), "short.md": `${HEAD}${RULE}\n` });
-  const flags = ["--dataset-path", "tasks.jsonl", "--json", ...models, ...TOKENS];
-  const { json } = await runCommand(home, ["compare", "notes", "./short.md", ...flags]);
+  const { home, url } = await project(scripted({}), { ...files(92), "short.md": `${HEAD}${RULE}\n` });
+  const sides = {
+    ...pathsIn(home),
+    a: join(home, SKILL_PATH),
+    b: join(home, "short.md"),
+    baseUrl: url,
+    goal: TOKENS[1],
+  };
+  const json = await compare({ ...sides, runner: ({ skill }) => ({ text: "DONE", tokens: skill.length }) });
   expect([json.verdict, json.improvement]).toEqual(["improved", 0]);
   expect(json.goal_figures.saving).toBeGreaterThan(0.5);
+  expect(json.summary).not.toContain("search");
+  await expect(compare({ ...sides, runner: () => "DONE" })).rejects.toThrow("count of its tokens");
 });
 
 test("by default the plan holds out enough tasks, in a folder of their own, and refuses to swap an optimizer", async () => {
@@ -185,5 +196,8 @@ test("by default the plan holds out enough tasks, in a folder of their own, and 
   });
   expect(await plan({ tasks: 60 })).toMatchObject({ provable: false, tasks: { holdout: 24 } });
   await expect(plan({ optimizer: "gepa" })).rejects.toThrow(/gepa looks only for better answers/);
+  for (const goal of ["reduce_timeouts", "token efficiency", "Trigger"])
+    await expect(plan({ goal })).rejects.toThrow(/no goal named/);
+  expect(await plan({ goal: "use fewer tokens" })).toMatchObject({ goal: "use fewer tokens" });
   await expect(plan({ intent: "repair" })).rejects.toThrow(/intent repair/);
 });

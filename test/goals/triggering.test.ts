@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { digest } from "../../src/core/hash.ts";
 import { descriptionFaults, descriptionIn, withDescription } from "../../src/skills/description.ts";
 import { shownDescription } from "../../src/skills/library.ts";
@@ -9,8 +9,6 @@ import { runCommand } from "../support/command.ts";
 import { tempFolder } from "../support/folders.ts";
 import { filesIn, project } from "../support/project.ts";
 import type { Handler } from "../support/provider.ts";
-
-vi.setConfig({ testTimeout: 60_000 });
 
 const PATH = ".hermes/skills/office/billing/SKILL.md";
 const VAGUE = "A helpful and thorough assistant for many everyday needs, such as invoices.";

@@ -1,8 +1,7 @@
-import { UsageError } from "../../core/errors.ts";
 import type { Task } from "../../core/task.ts";
 import { counted, percent } from "../../reports/format.ts";
 import { isScored } from "../../scoring/evaluate.ts";
-import { type Arms, COSTS, type CostName } from "../../scoring/saving.ts";
+import { type Arms, type CostName, refuseUncounted } from "../../scoring/saving.ts";
 import { tally } from "../../scoring/tally.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import { Rounds } from "../rounds.ts";
@@ -42,11 +41,7 @@ export async function optimizeForSavings(search: Search, cost: CostName): Promis
   async function propose(round: number): Promise<Cut[]> {
     const { kept, rejected } = shortlist;
     const rollouts = latest.candidate.filter(isScored);
-    if (rollouts.every(({ answer }) => Number.isNaN(COSTS[cost](answer)))) {
-      throw new UsageError("Your agent did not show how many tokens it used, so no saving can be measured.", {
-        hint: "Use --agent hermes, claude or codex, or leave out --agent.",
-      });
-    }
+    refuseUncounted(rollouts, cost);
     return proposeCuts(search, { cost, kept, rollouts, rejected, round });
   }
 

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import { UsageError } from "../../core/errors.ts";
 
 /** Showing that quality holds takes far more tasks than showing a gain, and so more calls. */
@@ -17,6 +18,17 @@ export const isNamedGoal = (goal: string | undefined): goal is GoalName => Objec
 
 type Asked = Partial<Record<"goal" | "optimizer" | "intent", string>>;
 
+/** Taken as the user's own words, half a name or a misspelt one would pay for a run toward another goal. */
+function refuseNearName(typed: string): void {
+  const meant = Object.keys(NAMED_GOALS).find(
+    (name) => distance(typed, name) <= 3 || (typed.length >= 5 && name.includes(typed)),
+  );
+  if (!meant) return;
+  throw new UsageError(`There is no goal named "${typed}".`, {
+    hint: `Did you mean ${meant}? For a goal of your own, write a few more words.`,
+  });
+}
+
 /** A name in its one spelling, the user's own words as they are, and undefined for plain quality. */
 export function readGoal({ goal, optimizer = "edits", intent = "optimize" }: Asked): string | undefined {
   const name = goal
@@ -24,7 +36,10 @@ export function readGoal({ goal, optimizer = "edits", intent = "optimize" }: Ask
     .toLowerCase()
     .replace(/[\s-]+/g, "_");
   if (!name || name === "quality") return undefined;
-  if (!isNamedGoal(name)) return goal;
+  if (!isNamedGoal(name)) {
+    refuseNearName(name);
+    return goal;
+  }
   if (optimizer !== "edits") {
     throw new UsageError(
       `The optimizer ${optimizer} looks only for better answers, so it cannot work toward ${name}.`,

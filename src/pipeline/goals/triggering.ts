@@ -29,7 +29,8 @@ function refuseUnsuited(skill: Skill, { agent, runner, evalSource }: RunSettings
       `cannot help ${skill.name}, which no model may pick`,
       "Remove disable-model-invocation from its frontmatter.",
     );
-  if (agent || runner) refuse("asks the eval model to pick a skill, and runs no agent", "Leave out --agent.");
+  if (agent || runner)
+    refuse("asks the eval model to pick a skill, and runs no agent", `Leave out ${agent ? "--agent" : "your runner"}.`);
   if (evalSource === "sessiondb")
     refuse(
       "does not take its requests from conversations",
