@@ -1,6 +1,9 @@
-import { runComparison } from "./pipeline/compare.ts";
+import { type AuditResult, audit as runAudit } from "./pipeline/audit/audit.ts";
+import type { AuditOptions } from "./pipeline/audit/options.ts";
+import { type ComparisonResult, runComparison } from "./pipeline/compare.ts";
 import { type CompareOptions, planComparison } from "./pipeline/compare-plan.ts";
 import { runPlan } from "./pipeline/evolve.ts";
+import { checkOptions } from "./pipeline/library-options.ts";
 import type { EvolveOptions } from "./pipeline/options.ts";
 import { planEvolve, summaryOf } from "./pipeline/plan.ts";
 import type { RunResult } from "./pipeline/result.ts";
@@ -9,14 +12,9 @@ import type { PlanSummary } from "./reports/plan-summary.ts";
 export { CapReached, EvolveError, ProviderError, UsageError } from "./core/errors.ts";
 export type { EvolveEvent } from "./core/events.ts";
 export type { Task } from "./core/task.ts";
-export { type AuditResult, audit } from "./pipeline/audit/audit.ts";
-export type { AuditOptions } from "./pipeline/audit/options.ts";
-export type { CompareOptions } from "./pipeline/compare-plan.ts";
-export type { EvolveOptions } from "./pipeline/options.ts";
-export type { RunResult } from "./pipeline/result.ts";
-export type { PlanSummary } from "./reports/plan-summary.ts";
 export type { Verdict } from "./reports/run-record.ts";
 export type { CustomAnswer, CustomRunner, CustomScorer } from "./scoring/custom.ts";
+export type { AuditOptions, AuditResult, CompareOptions, ComparisonResult, EvolveOptions, PlanSummary, RunResult };
 
 /** Evolves one skill and writes a run folder. The skill itself is never written. */
 export function evolve(options: EvolveOptions & { dryRun?: false }): Promise<RunResult>;
@@ -24,16 +22,24 @@ export function evolve(options: EvolveOptions & { dryRun?: false }): Promise<Run
 export function evolve(options: EvolveOptions & { dryRun: true }): Promise<PlanSummary>;
 export function evolve(options: EvolveOptions): Promise<RunResult | PlanSummary>;
 export async function evolve(options: EvolveOptions): Promise<RunResult | PlanSummary> {
+  checkOptions("evolve", options);
   const plan = await planEvolve(options);
   return options.dryRun ? summaryOf(plan) : runPlan(plan);
 }
 
 /** Tests whether `b` is better than `a`, with no search, and writes a run folder. */
-export function compare(options: CompareOptions & { dryRun?: false }): Promise<RunResult>;
+export function compare(options: CompareOptions & { dryRun?: false }): Promise<ComparisonResult>;
 /** Only plans, with no network and no key. */
 export function compare(options: CompareOptions & { dryRun: true }): Promise<PlanSummary>;
-export function compare(options: CompareOptions): Promise<RunResult | PlanSummary>;
-export async function compare(options: CompareOptions): Promise<RunResult | PlanSummary> {
+export function compare(options: CompareOptions): Promise<ComparisonResult | PlanSummary>;
+export async function compare(options: CompareOptions): Promise<ComparisonResult | PlanSummary> {
+  checkOptions("compare", options);
   const plan = await planComparison(options);
   return options.dryRun ? summaryOf(plan) : runComparison(plan);
+}
+
+/** Assesses every skill for free, then evolves the worst under one cap. */
+export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
+  checkOptions("audit", options);
+  return runAudit(options);
 }

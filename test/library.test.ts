@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { compare, evolve, ProviderError } from "../src/index.ts";
+import { audit, compare, evolve, ProviderError, UsageError } from "../src/index.ts";
 import { tempFolder } from "./support/folders.ts";
 import { jsonl, obedient, project, RULE, SKILL_PATH, tasksWith } from "./support/project.ts";
 
@@ -32,6 +32,21 @@ it("stops when its signal is aborted", async () => {
   const onEvent = (event) => event.type === "score" && stop.abort(new Error("Enough"));
   await expect(evolve({ ...options, signal: stop.signal, onEvent })).rejects.toThrow("Enough");
   expect(requests.some((request) => request.model === "proposer")).toBe(false);
+});
+
+it("stops although the caller's runner ignores the signal", async () => {
+  const stop = new AbortController();
+  const runner = () => new Promise(() => stop.abort(new Error("Enough")));
+  await expect(evolve({ ...(await setUp()).options, signal: stop.signal, runner })).rejects.toThrow("Enough");
+});
+
+it("refuses an unknown option or a bad value before any call", async () => {
+  const { options, requests } = await setUp();
+  for (const bad of [{ dry_run: true }, { maxCost: Number.NaN }, { concurrency: 0 }, { skillsDirs: "skills" }])
+    await expect(evolve({ ...options, ...bad })).rejects.toThrow(Object.keys(bad)[0]);
+  await expect(compare({ b: options.skill })).rejects.toThrow(UsageError);
+  await expect(audit(options)).rejects.toThrow(/"skill"/);
+  expect(requests).toEqual([]);
 });
 
 it("evolves with the caller's runner and scorer, which never see what they should not", async () => {
