@@ -23,7 +23,7 @@ export interface Period {
 }
 
 /** All that is known of one skill. */
-export interface Subject {
+export interface Facts {
   text: string;
   /** Every use on record, oldest first. */
   uses: Use[];
@@ -51,12 +51,12 @@ export interface Health {
   findings: Finding[];
 }
 
-function lowScore({ scored }: Subject, { from }: Period, bar: number): string[] {
+function lowScore({ scored }: Facts, { from }: Period, bar: number): string[] {
   if (!scored || scored.at < from || scored.score >= bar) return [];
   return [`its recorded score of ${score(scored.score)} is under ${score(bar)}`];
 }
 
-function disuse({ uses, recordsStart }: Subject, { now }: Period, days: number): string[] {
+function disuse({ uses, recordsStart }: Facts, { now }: Period, days: number): string[] {
   const last = uses.at(-1)?.at;
   const idleDays = (now - (last ?? recordsStart)) / DAY;
   if (idleDays < (last === undefined ? NEARLY * days : days)) return [];
@@ -65,7 +65,7 @@ function disuse({ uses, recordsStart }: Subject, { now }: Period, days: number):
 }
 
 /** A queued trigger counts although its uses have left the window, unless a merge came after them. */
-function withQueued(found: Finding[], { queued = [], mergedAt = 0 }: Subject): Finding[] {
+function withQueued(found: Finding[], { queued = [], mergedAt = 0 }: Facts): Finding[] {
   const open = queued.filter(({ uses }) => uses.length === 0 || uses.some(({ at }) => at >= mergedAt));
   const isAmong = (findings: Finding[], { trigger }: Finding): boolean =>
     findings.some((each) => each.trigger === trigger);
@@ -73,13 +73,13 @@ function withQueued(found: Finding[], { queued = [], mergedAt = 0 }: Subject): F
   return all.map((finding) => (isAmong(open, finding) ? { ...finding, queued: true } : finding));
 }
 
-function urgency({ urgent = [], mergedAt = 0 }: Subject): Finding[] {
+function urgency({ urgent = [], mergedAt = 0 }: Facts): Finding[] {
   const uses = between(urgent, mergedAt);
   const summary = `${counted(uses.length, "high-priority correction")}, such as ${quoted(uses.at(-1)?.correction)}`;
   return uses.length > 0 ? [{ trigger: "urgent_correction", summary, uses }] : [];
 }
 
-function wishes({ requests = [] }: Subject): Finding[] {
+function wishes({ requests = [] }: Facts): Finding[] {
   const summary = `${counted(requests.length, "open request")}, such as ${quoted(requests.at(-1)?.text)}`;
   return requests.length > 0 ? [{ trigger: "feature_request", summary, uses: [], requests }] : [];
 }
@@ -90,25 +90,25 @@ function statusOf({ effective_rate }: HealthFigures, findings: Finding[]): Healt
   return effective_rate < WELL_ENOUGH || findings.length > 0 ? "watch" : "healthy";
 }
 
-export function assess(subject: Subject, period: Period, thresholds: Thresholds): Health {
+export function assess(facts: Facts, period: Period, thresholds: Thresholds): Health {
   const { now, from } = period;
-  const all = between(subject.uses, Math.max(from - LOOK_BACK, subject.mergedAt ?? 0)).filter(isJudged);
+  const all = between(facts.uses, Math.max(from - LOOK_BACK, facts.mergedAt ?? 0)).filter(isJudged);
   const evidence = { all, recent: between(all, from), thresholds };
   const stated = (trigger: TriggerName, summaries: string[]): Finding[] =>
     summaries.map((summary) => ({ trigger, summary, uses: [] }));
-  const inUse = [...findingsInUse(evidence), ...deadSources(subject.text, evidence)].filter(({ uses }) =>
+  const inUse = [...findingsInUse(evidence), ...deadSources(facts.text, evidence)].filter(({ uses }) =>
     uses.some(({ at }) => at >= from),
   );
   const findings = [
-    ...urgency(subject),
-    ...withQueued(inUse, subject),
-    ...wishes(subject),
-    ...stated("low_quality", lowScore(subject, period, thresholds.low_quality)),
-    ...stated("invalid", subject.faults),
-    ...stated("unused", disuse(subject, period, thresholds.unused)),
-    ...stated("overlap", subject.twins),
+    ...urgency(facts),
+    ...withQueued(inUse, facts),
+    ...wishes(facts),
+    ...stated("low_quality", lowScore(facts, period, thresholds.low_quality)),
+    ...stated("invalid", facts.faults),
+    ...stated("unused", disuse(facts, period, thresholds.unused)),
+    ...stated("overlap", facts.twins),
   ];
-  const figures = figuresOf(between(subject.uses, from));
-  const trend = trendOf(figuresOf(between(subject.uses, from - (now - from), from)), figures);
+  const figures = figuresOf(between(facts.uses, from));
+  const trend = trendOf(figuresOf(between(facts.uses, from - (now - from), from)), figures);
   return { status: statusOf(figures, findings), figures, trend, findings };
 }

@@ -72,14 +72,14 @@ export function signatureOf(error: string): string | undefined {
     .replace(/\s+/g, " ");
 }
 
-function errorsIn(use: Use): { use: Use; error: string }[] {
+function errorsOfUse(use: Use): { use: Use; error: string }[] {
   const errors = use.tools.flatMap(({ error }) => error ?? []);
   if (use.error && !errors.includes(use.error)) errors.push(use.error);
   return errors.map((error) => ({ use, error }));
 }
 
 function repeatedError({ recent, thresholds }: Evidence): Finding[] {
-  const seen = largest([...groupsOf(recent.flatMap(errorsIn), ({ error }) => signatureOf(error)).values()]);
+  const seen = largest([...groupsOf(recent.flatMap(errorsOfUse), ({ error }) => signatureOf(error)).values()]);
   if (seen.length < thresholds.repeated_error) return [];
   const uses = [...new Set(seen.map(({ use }) => use))];
   const summary = `${quoted(seen.at(-1)?.error)} was seen ${counted(seen.length, "time")} in ${counted(uses.length, "use")}`;

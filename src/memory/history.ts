@@ -10,7 +10,7 @@ export function runsOf(journal: JournalEvent[], skill: Skill): RunEvent[] {
   return journal.filter((event): event is RunEvent => event.type === "run" && event.skill === skill.name);
 }
 
-/** Its runs and comparisons. */
+/** A skill's runs and comparisons. They go by name, as its saved tasks do. */
 export function testsOf(journal: JournalEvent[], skill: Skill): TestEvent[] {
   return journal.filter(
     (event): event is TestEvent => (event.type === "run" || event.type === "comparison") && event.skill === skill.name,

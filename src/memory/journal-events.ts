@@ -4,8 +4,6 @@ import { EVAL_SOURCES, VERDICTS } from "../reports/run-record.ts";
 import { discoveryEvent } from "./discovery-event.ts";
 import { stamp } from "./journal-stamp.ts";
 
-export { JOURNAL_FORMAT, stampAt } from "./journal-format.ts";
-
 const edit = z.object({
   file: z.string().optional(),
   find: z.string(),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY } from "../../src/core/time.ts";
-import { assess, type Subject } from "../../src/health/assess.ts";
+import { assess, type Facts } from "../../src/health/assess.ts";
 import { isOutageText, isSilent, resultFlaw } from "../../src/health/results.ts";
 import { THRESHOLDS } from "../../src/health/thresholds.ts";
 import type { Use } from "../../src/health/use.ts";
@@ -22,14 +22,14 @@ const corrected = (...corrections: string[]) => [
   ...Array.from({ length: 10 }, () => use(1)),
 ];
 
-const health = (uses: Use[], more: Partial<Subject> = {}) =>
+const health = (uses: Use[], more: Partial<Facts> = {}) =>
   assess(
     { text: `Read ${FEED}.`, uses, recordsStart: NOW - 10 * DAY, faults: [], twins: [], ...more },
     { now: NOW, from: NOW - 7 * DAY },
     THRESHOLDS,
   );
 
-test.for<[string, Use[], string[], Partial<Subject>?]>([
+test.for<[string, Use[], string[], Partial<Facts>?]>([
   ["a weekly job's third failure", [failed(15), failed(8), failed(1)], ["consecutive_failures"]],
   [
     "failures either side of an outage",

@@ -1,7 +1,7 @@
 import { between, type Random } from "../../core/random.ts";
 import { type Genome, genesOf, genomeFrom, PRESETS, RANGES, STAGES } from "./genes.ts";
 
-export const ELITES = 3;
+const ELITES = 3;
 const MUTANTS = 3;
 const CROSSOVERS = 2;
 const NEWCOMERS = 2;

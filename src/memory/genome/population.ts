@@ -41,7 +41,7 @@ export interface Generation {
   earned?: Record<Genome, Merit>;
 }
 
-export interface Outcome {
+export interface Credit {
   genome: Genome;
   success: boolean;
   /** From 0 to 1. */
@@ -69,7 +69,7 @@ export function withMerit(population: Population, genome: Genome, more: Merit): 
 }
 
 /** An outcome for a genome that has since died out still says what is usual, and counts towards the next generation. */
-export function withOutcome(population: Population, { genome, success, score, seconds }: Outcome): Population {
+export function withOutcome(population: Population, { genome, success, score, seconds }: Credit): Population {
   const { usual } = population;
   const use: Use = { completed: Number(success), score: score ?? Number(success), effort: seconds ?? null };
   const span = Math.min(USUAL_SPAN, usual.span + 1);

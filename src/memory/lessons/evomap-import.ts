@@ -7,7 +7,7 @@ import type { ImportEvent } from "../journal-events.ts";
 const LONGEST_ADVICE = 1500;
 const MOST_SIGNALS = 20;
 
-export type Advice = Pick<ImportEvent, "id" | "text" | "signals" | "worked" | "failed">;
+export type ImportedLesson = Pick<ImportEvent, "id" | "text" | "signals" | "worked" | "failed">;
 
 const stringsIn = (value: unknown): string[] =>
   listOf(value)
@@ -30,7 +30,7 @@ const statusOf = ({ outcome }: Fields): string => stringOf(fieldsOf(outcome).sta
  * The advice in EvoMap's records: each Gene, and each successful Capsule that says something of its own. Events and
  * Capsules give a Gene its track record. Only prose is read: `validation` commands and diffs are not even kept.
  */
-export function fromEvoMap(records: Fields[]): { advice: Advice[]; skipped: string[] } {
+export function fromEvoMap(records: Fields[]): { advice: ImportedLesson[]; skipped: string[] } {
   const [genes = [], capsules = [], events = []] = TYPES.map((type) => records.filter((each) => typeOf(each) === type));
   const reported = new Set(events.map(({ capsule_id }) => capsule_id));
   const outcomes = new Map<unknown, string[]>();
@@ -39,7 +39,7 @@ export function fromEvoMap(records: Fields[]): { advice: Advice[]; skipped: stri
       outcomes.set(id, [...(outcomes.get(id) ?? []), statusOf(use)]);
   }
 
-  const advice = new Map<string, Advice>();
+  const advice = new Map<string, ImportedLesson>();
   // Events share their file with records of other kinds, which hold no advice.
   const skipped = records
     .filter((record) => !TYPES.includes(typeOf(record)) && stringsIn(record.strategy).length > 0)

@@ -10,7 +10,7 @@ import type { Plan } from "../plan.ts";
 import { goalFor, troubleIn, troubleSchema } from "./goal.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, capOf } from "./options.ts";
 import type { Aim } from "./skill-plan.ts";
-import type { Candidate } from "./triage.ts";
+import type { Nominee } from "./triage.ts";
 
 const sentences = z.array(z.string());
 
@@ -58,14 +58,14 @@ export interface Remainder {
 export const runnable = (choices: Choice[]): Choice[] => choices.filter(({ error }) => error === undefined);
 
 /** Each try on a text takes a seed of its own, or it would only repeat an earlier one. */
-function nextSeed({ tries: { runs } }: Candidate, options: AuditOptions): number {
+function nextSeed({ tries: { runs } }: Nominee, options: AuditOptions): number {
   let seed = (options.seed ?? DEFAULTS.seed) + runs.length;
   while (runs.some((run) => run.seed === seed)) seed++;
   return seed;
 }
 
-function aimFor(candidate: Candidate, options: AuditOptions): Aim {
-  const { findings, reason } = candidate;
+function aimFor(nominee: Nominee, options: AuditOptions): Aim {
+  const { findings, reason } = nominee;
   const adds = reason.name === "innovate" || findings.every(({ requests }) => requests);
   const request = adds ? requestedIn(findings) : "";
   return {
@@ -73,18 +73,18 @@ function aimFor(candidate: Candidate, options: AuditOptions): Aim {
     trouble: troubleIn(request ? [] : findings),
     goal: request || goalFor(findings),
     privateGoal: request !== "",
-    seed: nextSeed(candidate, options),
+    seed: nextSeed(nominee, options),
   };
 }
 
 /** `room` is the money that the choices before this one leave. There is no plan when it failed. */
-async function choiceFor(candidate: Candidate, room: number, options: AuditOptions): Promise<[Choice, Plan?]> {
-  const { skill, reason } = candidate;
-  const aim = aimFor(candidate, options);
+async function choiceFor(nominee: Nominee, room: number, options: AuditOptions): Promise<[Choice, Plan?]> {
+  const { skill, reason } = nominee;
+  const aim = aimFor(nominee, options);
   const choice = { name: skill.name, path: skill.path, baseline: digest(skill.text), ...aim, share: 0 };
   const { planBest } = await import("./skill-plan.ts");
   try {
-    const plan = await planBest(candidate, aim, { ...options, maxCost: room });
+    const plan = await planBest(nominee, aim, { ...options, maxCost: room });
     const { settings, notices: notes, estimate } = plan;
     const planned = { intent: statementOf(plan), goal: settings.goal ?? aim.goal, source: settings.evalSource };
     return [{ ...choice, ...planned, notes, estimate: estimate.cost }, plan];
@@ -97,18 +97,18 @@ async function choiceFor(candidate: Candidate, room: number, options: AuditOptio
 }
 
 /**
- * Takes candidates in order while their estimates fit what is left of the cap, and divides all of that among them in
+ * Takes nominees in order while their estimates fit what is left of the cap, and divides all of that among them in
  * proportion. The shares are fixed here, so that no skill can starve another of its verdict.
  */
-export async function drawUp(candidates: Candidate[], options: AuditOptions, left?: Remainder): Promise<Choice[]> {
+export async function drawUp(nominees: Nominee[], options: AuditOptions, left?: Remainder): Promise<Choice[]> {
   const top = Math.ceil((options.top ?? AUDIT_DEFAULTS.top) / (options.shard?.count ?? 1));
   const money = left?.cost ?? capOf(options);
   const choices: Choice[] = [];
   let expected = 0;
-  for (const candidate of candidates) {
+  for (const nominee of nominees) {
     const taken = runnable(choices).length;
     if (taken >= top) break;
-    const [choice, plan] = await choiceFor(candidate, money - expected, options);
+    const [choice, plan] = await choiceFor(nominee, money - expected, options);
     const called = left?.calls.get(choice.path);
     if (plan && called !== undefined) {
       choice.maxCalls = plan.settings.maxCalls - called;

@@ -7,14 +7,14 @@ import { pageBeside, writeAuditReport } from "../../reports/audit-folder.ts";
 import type { AuditRecord, EvolutionReport } from "../../reports/audit-record.ts";
 import { auditSummary } from "../../reports/audit-summary.ts";
 import { carryOutDiscovery } from "../discover/carry-out.ts";
-import { type Findings as Discoveries, plannedDiscovery } from "../discover/find.ts";
+import { type Discoveries, plannedDiscovery } from "../discover/find.ts";
 import { mergeSignals } from "../everyday/merge.ts";
 import { type Choice, drawUp } from "./agenda.ts";
 import { findInnovations, innovate, keptForDrafts, leftByDrafts } from "./innovation.ts";
 import { whileLocked } from "./lock.ts";
 import { notify } from "./notify.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, shardSuffix } from "./options.ts";
-import { type Outcome, plannedEvolution, recordOf } from "./record.ts";
+import { type Actions, plannedEvolution, recordOf } from "./record.ts";
 import { openSitting } from "./sitting.ts";
 import { checkStrategy } from "./strategy.ts";
 import { isInShard, type Survey, survey as surveyLibrary } from "./survey.ts";
@@ -30,14 +30,14 @@ export interface AuditResult extends AuditRecord {
   notifier_error: string | null;
 }
 
-interface Findings {
+interface Examination {
   survey: Survey;
   triage: Triage;
   discoveries: Discoveries;
 }
 
 async function publish(
-  parts: Findings & { outcome: Outcome },
+  parts: Examination & { actions: Actions },
   options: AuditOptions,
   workspace: Workspace,
 ): Promise<AuditResult> {
@@ -53,7 +53,7 @@ async function publish(
   return { ...record, report, page, summary, notifier_error };
 }
 
-async function examine(options: AuditOptions, workspace: Workspace): Promise<Findings> {
+async function examine(options: AuditOptions, workspace: Workspace): Promise<Examination> {
   const survey = await surveyLibrary(options, workspace, Date.now());
   const { skills, roots } = survey.signals.sources;
   if (skills.length === 0) {
@@ -64,52 +64,52 @@ async function examine(options: AuditOptions, workspace: Workspace): Promise<Fin
   return { survey, triage: triageOf(survey, options), discoveries: await findInnovations(survey, options) };
 }
 
-const firstChoices = ({ triage, discoveries }: Findings, options: AuditOptions): Promise<Choice[]> =>
-  drawUp(triage.candidates, options, leftByDrafts(discoveries, options));
+const firstChoices = ({ triage, discoveries }: Examination, options: AuditOptions): Promise<Choice[]> =>
+  drawUp(triage.nominees, options, leftByDrafts(discoveries, options));
 
-async function assessOnly(why: Outcome["assess_only"], findings: Findings, options: AuditOptions): Promise<Outcome> {
-  const evolved = (await firstChoices(findings, options)).map((choice) => plannedEvolution(choice, 1, options));
+async function assessOnly(why: Actions["assess_only"], examined: Examination, options: AuditOptions): Promise<Actions> {
+  const evolved = (await firstChoices(examined, options)).map((choice) => plannedEvolution(choice, 1, options));
   const cycles = { most: options.cycles ?? AUDIT_DEFAULTS.cycles, run: 0, stopped: null };
-  const discovery = plannedDiscovery(findings.discoveries);
+  const discovery = plannedDiscovery(examined.discoveries);
   return { assess_only: why, resumed: false, cycles, evolved, discovery, cost_usd: 0, agent_rules: [] };
 }
 
 /** It comes last, since an audit that resumes has to find the same trouble. A skill with no verdict stays queued. */
 function mergePending(
-  { survey, triage }: Findings,
+  { survey, triage }: Examination,
   evolved: EvolutionReport[],
   { shard }: AuditOptions,
 ): Promise<string[]> {
   const judged = new Set(evolved.flatMap(({ path, folder }) => (folder ? path : [])));
-  const waiting = triage.candidates.flatMap(({ skill }) => (judged.has(skill.path) ? [] : skill));
+  const waiting = triage.nominees.flatMap(({ skill }) => (judged.has(skill.path) ? [] : skill));
   return mergeSignals(survey.signals, waiting, (name) => isInShard({ name }, shard));
 }
 
 async function auditLocked(options: AuditOptions, workspace: Workspace, folder: string): Promise<AuditResult> {
   const canEvolve = await hasProvider(options);
-  const findings = await examine(options, workspace);
-  const { survey, discoveries } = findings;
+  const examined = await examine(options, workspace);
+  const { survey, discoveries } = examined;
   for (const { event, noticed } of survey.cases.flatMap(({ proposals }) => proposals.merges)) {
     if (noticed) await appendEvent(workspace, event);
   }
   if (!canEvolve) {
-    const outcome = {
-      ...(await assessOnly("no key", findings, options)),
+    const actions = {
+      ...(await assessOnly("no key", examined, options)),
       discovery: await carryOutDiscovery(discoveries, options),
-      agent_rules: await mergePending(findings, [], options),
+      agent_rules: await mergePending(examined, [], options),
     };
-    return publish({ ...findings, outcome }, options, workspace);
+    return publish({ ...examined, actions }, options, workspace);
   }
 
   const sitting = await openSitting(folder, options, survey.now, async () => ({
-    cycles: [await firstChoices(findings, options)],
+    cycles: [await firstChoices(examined, options)],
     drafts: discoveries.toDraft.length,
   }));
   const { runCycles } = await import("./cycles.ts");
   const ran = await runCycles({ sitting, survey, options, workspace, keptBack: keptForDrafts(discoveries, options) });
   const discovery = await innovate(discoveries, sitting, options);
-  const agent_rules = await mergePending(findings, ran.evolved, options);
-  const outcome = {
+  const agent_rules = await mergePending(examined, ran.evolved, options);
+  const actions = {
     ...ran,
     discovery,
     agent_rules,
@@ -117,7 +117,7 @@ async function auditLocked(options: AuditOptions, workspace: Workspace, folder: 
     resumed: sitting.resumed,
     cost_usd: sitting.ledger.spent,
   };
-  const result = await publish({ ...findings, outcome }, options, workspace);
+  const result = await publish({ ...examined, actions }, options, workspace);
   await sitting.close();
   return result;
 }
@@ -126,8 +126,8 @@ async function carryOutAudit(options: AuditOptions): Promise<AuditResult> {
   checkStrategy(options);
   const workspace = workspaceAt(options.workspace);
   if (options.dryRun) {
-    const findings = await examine(options, workspace);
-    return publish({ ...findings, outcome: await assessOnly("dry run", findings, options) }, options, workspace);
+    const examined = await examine(options, workspace);
+    return publish({ ...examined, actions: await assessOnly("dry run", examined, options) }, options, workspace);
   }
   return whileLocked(workspace, options.shard, (folder) => auditLocked(options, workspace, folder));
 }

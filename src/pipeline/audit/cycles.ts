@@ -5,7 +5,7 @@ import { type Choice, drawUp, type Remainder, runnable } from "./agenda.ts";
 import { evolveChoices, type Work } from "./evolve-choices.ts";
 import { errorRateSides } from "./innovation.ts";
 import { AUDIT_DEFAULTS, capOf } from "./options.ts";
-import type { Outcome } from "./record.ts";
+import type { Actions } from "./record.ts";
 import type { Survey } from "./survey.ts";
 import { triage } from "./triage.ts";
 
@@ -43,19 +43,17 @@ async function nextChoices(evolved: EvolutionReport[], work: Work): Promise<Choi
 
   const survey = await afterRuns(work);
   const failed = new Set(evolved.flatMap(({ path, outcome }) => (outcome === "failed" ? path : [])));
-  const candidates = triage(survey, options, sitting.startedAt).candidates.filter(
-    ({ skill }) => !failed.has(skill.path),
-  );
-  if (candidates.length === 0) return "it is saturated: no skill is left to try";
+  const nominees = triage(survey, options, sitting.startedAt).nominees.filter(({ skill }) => !failed.has(skill.path));
+  if (nominees.length === 0) return "it is saturated: no skill is left to try";
   const lastGain = evolved.findLast(({ outcome }) => outcome === "improved")?.cycle ?? 0;
   if (done - lastGain >= CYCLES_WITHOUT_GAIN)
     return `it is saturated: ${CYCLES_WITHOUT_GAIN} cycles in a row proved no gain`;
-  const choices = await drawUp(candidates, options, remainder(survey, work));
+  const choices = await drawUp(nominees, options, remainder(survey, work));
   return choices.length > 0 ? choices : "what is left of the cap affords no further run";
 }
 
 /** Evolves cycle after cycle. Those that an interrupted audit had finished are read back from the journal. */
-export async function runCycles(work: Work): Promise<Pick<Outcome, "evolved" | "cycles">> {
+export async function runCycles(work: Work): Promise<Pick<Actions, "evolved" | "cycles">> {
   const { sitting, options } = work;
   const most = options.cycles ?? AUDIT_DEFAULTS.cycles;
   const evolved: EvolutionReport[] = [];

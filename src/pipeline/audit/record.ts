@@ -14,7 +14,7 @@ import { type Case, isInShard, reportOf, type Survey } from "./survey.ts";
 import type { Triage } from "./triage.ts";
 
 /** What an audit adds to its record by acting. */
-export type Outcome = Pick<
+export type Actions = Pick<
   AuditRecord,
   "assess_only" | "resumed" | "cycles" | "evolved" | "discovery" | "cost_usd" | "agent_rules"
 >;
@@ -60,7 +60,7 @@ function followUp(
 
 async function openProposals(
   { cases, now, journal: atStart }: Survey,
-  { evolved, assess_only }: Outcome,
+  { evolved, assess_only }: Actions,
   { shard }: AuditOptions,
   workspace: Workspace,
 ): Promise<ProposalReport[]> {
@@ -76,13 +76,13 @@ async function openProposals(
 }
 
 export async function recordOf(
-  { survey, triage, outcome }: { survey: Survey; triage: Triage; outcome: Outcome },
+  { survey, triage, actions }: { survey: Survey; triage: Triage; actions: Actions },
   options: AuditOptions,
   workspace: Workspace,
 ): Promise<AuditRecord> {
-  const chosen = new Set(outcome.evolved.map(({ path }) => path));
+  const chosen = new Set(actions.evolved.map(({ path }) => path));
   const skipped = new Map([
-    ...triage.candidates.map(({ skill }) => [skill.path, "others come first; it waits for a later audit"] as const),
+    ...triage.nominees.map(({ skill }) => [skill.path, "others come first; it waits for a later audit"] as const),
     ...triage.skipped,
   ]);
   const assessed = survey.cases.map(({ skill, health }) => ({
@@ -97,10 +97,10 @@ export async function recordOf(
     strategy: options.strategy ?? DEFAULT_STRATEGY,
     sense: survey.sense,
     skills: [...assessed, ...survey.unreadable],
-    ...outcome,
-    evolved: outcome.evolved.map((each) => ({ ...each, error: each.error && redact(each.error) })),
+    ...actions,
+    evolved: actions.evolved.map((each) => ({ ...each, error: each.error && redact(each.error) })),
     cap_usd: capOf(options),
-    proposals: await openProposals(survey, outcome, options, workspace),
+    proposals: await openProposals(survey, actions, options, workspace),
     follow_ups: survey.cases.flatMap((each) => followUp(each, survey, workspace)),
     notices: survey.notices,
   };

@@ -3,7 +3,7 @@ import { EvolveError, UsageError } from "../../core/errors.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { discoveryProposals } from "../../memory/discoveries.ts";
 import { appendEvent, readJournal } from "../../memory/journal.ts";
-import { stampAt } from "../../memory/journal-events.ts";
+import { stampAt } from "../../memory/journal-format.ts";
 import { offersChange, proposalsFor } from "../../memory/proposals.ts";
 import type { ProposalReport } from "../../reports/audit-record.ts";
 import { listSkills, type SkillSearch } from "../../skills/find.ts";

@@ -4,7 +4,7 @@ import { digest } from "../../core/hash.ts";
 import { DAY } from "../../core/time.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import type { Workspace } from "../../core/workspace.ts";
-import { assess, type Health, type Subject } from "../../health/assess.ts";
+import { assess, type Facts, type Health } from "../../health/assess.ts";
 import { type Named, recordsStart, usesBySkill } from "../../health/attribution.ts";
 import { THRESHOLDS, type Thresholds } from "../../health/thresholds.ts";
 import { between, type Use } from "../../health/use.ts";
@@ -16,7 +16,7 @@ import { type Scan, scanSessions } from "../../sessions/scan.ts";
 import { listSkills } from "../../skills/find.ts";
 import { hostAt } from "../../skills/hosts.ts";
 import type { Skill } from "../../skills/skill.ts";
-import { gatherSignals, type Signals } from "../everyday/signals.ts";
+import { type Gathered, gatherSignals } from "../everyday/signals.ts";
 import { rememberedOf } from "../intents/signals.ts";
 import { checkLibrary, type Twins } from "./library-checks.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, type Shard } from "./options.ts";
@@ -37,7 +37,7 @@ export interface Survey {
   thresholds: Thresholds;
   journal: JournalEvent[];
   /** What records, hooks and `.learnings/` added, which a real audit merges. */
-  signals: Signals;
+  signals: Gathered;
   /** Every readable skill, whatever the shard. */
   library: Skill[];
   overlaps: Twins[];
@@ -51,7 +51,7 @@ export interface Survey {
 export const isInShard = ({ name }: { name: string }, shard: Shard | undefined): boolean =>
   !shard || Number.parseInt(digest(name).slice(0, 8), 16) % shard.count === shard.index - 1;
 
-function latestScore(runs: RunEvent[], skill: Skill): Subject["scored"] {
+function latestScore(runs: RunEvent[], skill: Skill): Facts["scored"] {
   // That goal scores which skill is picked, not its answers.
   return runs
     .filter(({ goal }) => goal !== "triggering")
@@ -110,7 +110,7 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
   const basics = (
     { path, host, text }: Named & { text: string },
     merges: Proposals["merges"],
-  ): Omit<Subject, "faults"> => ({
+  ): Omit<Facts, "faults"> => ({
     text,
     ...rememberedOf({ path }, signals, merges),
     recordsStart: startFor(host),
@@ -120,13 +120,13 @@ export async function survey(options: AuditOptions, workspace: Workspace, now: n
   const cases: Case[] = [];
   for (const skill of listing.skills.filter((each) => isInShard(each, shard))) {
     const proposals = await proposalsFor(skill, { workspace, journal, now });
-    const subject = {
+    const facts = {
       ...basics(skill, proposals.merges),
       scored: latestScore(ownRuns(journal, skill), skill),
       faults: faults.get(skill.path) ?? [],
     };
     const hasNamesake = named.get(skill.name.toLowerCase())?.length !== 1;
-    cases.push({ skill, uses: subject.uses, health: assess(subject, period, thresholds), proposals, hasNamesake });
+    cases.push({ skill, uses: facts.uses, health: assess(facts, period, thresholds), proposals, hasNamesake });
   }
   const unreadable = broken
     .filter((each) => isInShard(each, shard))

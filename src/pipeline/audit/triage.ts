@@ -8,7 +8,7 @@ import type { RunEvent } from "../../memory/journal-events.ts";
 import { isAbout, isBaselineOf, isCandidateOf, isDigestOf, offersChange, ownRuns } from "../../memory/proposals.ts";
 import { percent } from "../../reports/format.ts";
 import type { Reason } from "../../reports/intent-record.ts";
-import { askedFor, reasonsFrom, type Signals } from "../intents/choose.ts";
+import { askedFor, type Grounds, reasonsFrom } from "../intents/choose.ts";
 import { cooldownInWords, foundNoFailure, type Tries, triesOn } from "../intents/tries.ts";
 import type { AuditOptions } from "./options.ts";
 import { rankOf } from "./strategy.ts";
@@ -18,14 +18,15 @@ import type { Case, Survey } from "./survey.ts";
 const MOST_TRIES = 3;
 const QUARTER = 91 * DAY;
 
-export interface Candidate extends Case, Signals {
+/** A skill that calls for a run, and that nothing bars from one. */
+export interface Nominee extends Case, Grounds {
   reason: Reason;
   worth: number;
 }
 
 export interface Triage {
   /** The most pressing first. */
-  candidates: Candidate[];
+  nominees: Nominee[];
   /** Why a skill that calls for something is left alone, by its path. */
   skipped: Map<string, string>;
 }
@@ -47,7 +48,7 @@ function whyBarred({ skill, proposals }: Case): string | undefined {
   return undefined;
 }
 
-function reasonFor(signals: Signals, options: AuditOptions): Reason | string {
+function reasonFor(signals: Grounds, options: AuditOptions): Reason | string {
   if (options.intent) return askedFor(options.intent, signals);
   const called = reasonsFrom(signals);
   const rank = ({ name }: Reason): number | undefined => rankOf(name, options);
@@ -66,7 +67,7 @@ const invitesAnother = (last: RunEvent, { gainless }: Tries, startedAt: number):
   gainless.at(-1)?.key === last.key &&
   !(foundNoFailure(last) && last.source !== "synthetic");
 
-function consider(sick: Case, findings: Finding[], survey: Survey, terms: Terms): Candidate | string {
+function consider(sick: Case, findings: Finding[], survey: Survey, terms: Terms): Nominee | string {
   const { skill } = sick;
   const { journal, now } = survey;
   const barred = whyBarred(sick);
@@ -112,16 +113,16 @@ function troubleOf(each: Case, survey: Survey, { strategy, evalSource }: AuditOp
 }
 
 export function triage(survey: Survey, options: AuditOptions, startedAt: number = survey.now): Triage {
-  const { candidates, skipped }: Triage = { candidates: [], skipped: new Map() };
+  const { nominees, skipped }: Triage = { nominees: [], skipped: new Map() };
   for (const each of survey.cases) {
     const trouble = troubleOf(each, survey, options);
     const verdict = Array.isArray(trouble) ? consider(each, trouble, survey, { options, startedAt }) : trouble;
     if (typeof verdict === "string") skipped.set(each.skill.path, verdict);
-    else if (verdict) candidates.push(verdict);
+    else if (verdict) nominees.push(verdict);
   }
-  const haste = ({ findings }: Candidate): number =>
+  const haste = ({ findings }: Nominee): number =>
     findings.some(isUrgent) ? 2 : Number(findings.some(({ queued }) => queued));
-  const rank = ({ reason }: Candidate): number => rankOf(reason.name, options) ?? 0;
-  candidates.sort((a, b) => haste(b) - haste(a) || rank(a) - rank(b) || b.worth - a.worth);
-  return { candidates, skipped };
+  const rank = ({ reason }: Nominee): number => rankOf(reason.name, options) ?? 0;
+  nominees.sort((a, b) => haste(b) - haste(a) || rank(a) - rank(b) || b.worth - a.worth);
+  return { nominees, skipped };
 }

@@ -2,7 +2,7 @@ import { noticeMerges } from "../../memory/discoveries.ts";
 import { NO_USAGE } from "../../models/budget.ts";
 import type { DiscoveryRecord, TidyReport } from "../../reports/discovery-record.ts";
 import type { Allowance } from "./drafting.ts";
-import { type Findings, recordOf } from "./find.ts";
+import { type Discoveries, recordOf } from "./find.ts";
 import type { FindOptions } from "./options.ts";
 
 const NO_KEY = "There is no API key. To draft, pass --key-file or --base-url.";
@@ -12,20 +12,20 @@ const LEAST_OF_ESTIMATE = 0.5;
 
 /** Writes the free proposals, and drafts within the allowance. There is none without a provider. The caller holds the lock. */
 export async function carryOutDiscovery(
-  findings: Findings,
+  discoveries: Discoveries,
   options: FindOptions,
   allowance?: Allowance,
 ): Promise<DiscoveryRecord> {
-  const { workspace, journal, toDraft, estimate } = findings;
+  const { workspace, journal, toDraft, estimate } = discoveries;
   await noticeMerges(journal, workspace);
   const tidying: TidyReport[] = [];
-  for (const surplus of findings.surplus) {
+  for (const surplus of discoveries.surplus) {
     tidying.push(await (await import("./tidy-folder.ts")).proposeTidying(surplus, workspace));
   }
-  if (toDraft.length === 0) return recordOf(findings, tidying, NO_USAGE);
+  if (toDraft.length === 0) return recordOf(discoveries, tidying, NO_USAGE);
   if (!allowance || allowance.cost <= LEAST_OF_ESTIMATE * (estimate ?? 0)) {
-    return recordOf({ ...findings, heldBack: allowance ? NO_ROOM : NO_KEY }, tidying, NO_USAGE);
+    return recordOf({ ...discoveries, heldBack: allowance ? NO_ROOM : NO_KEY }, tidying, NO_USAGE);
   }
   const { draftKinds } = await import("./drafting.ts");
-  return recordOf(findings, tidying, await draftKinds(findings, options, allowance));
+  return recordOf(discoveries, tidying, await draftKinds(discoveries, options, allowance));
 }

@@ -28,10 +28,10 @@ async function discoverIn(workspace: Workspace, options: DiscoverOptions): Promi
   const { dryRun = false, maxCost: cost = DEFAULTS.maxCost } = options;
   if (options.agent) (await import("../../scoring/command-runner.ts")).checkAgent(options.agent);
   const surveyed = await survey(options, workspace, Date.now());
-  const findings = await findDiscoveries(surveyed, options);
+  const discoveries = await findDiscoveries(surveyed, options);
   const allowance = !dryRun && (await hasProvider(options)) ? { cost, errorParts: 1 } : undefined;
-  const record = dryRun ? plannedDiscovery(findings) : await carryOutDiscovery(findings, options, allowance);
-  const latest = [...findings.kinds.keys()].map(({ requests }) => askIn(requests.at(-1)?.text ?? ""));
+  const record = dryRun ? plannedDiscovery(discoveries) : await carryOutDiscovery(discoveries, options, allowance);
+  const latest = [...discoveries.kinds.keys()].map(({ requests }) => askIn(requests.at(-1)?.text ?? ""));
   return {
     format: 1,
     dry_run: dryRun,
@@ -39,7 +39,7 @@ async function discoverIn(workspace: Workspace, options: DiscoverOptions): Promi
     ...record,
     kinds: record.kinds.map((kind, index) => ({ example: excerpt(latest[index] ?? "", EXAMPLE_CHARACTERS), ...kind })),
     cap_usd: cost,
-    sends: findings.toDraft.length > 0 ? whatIsSent(options) : null,
+    sends: discoveries.toDraft.length > 0 ? whatIsSent(options) : null,
   };
 }
 

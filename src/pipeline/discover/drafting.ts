@@ -6,7 +6,7 @@ import type { Role, Usage } from "../../models/chat.ts";
 import type { Connection } from "../../models/connect.ts";
 import { withConnection } from "../evolve.ts";
 import type { RunContext } from "../tracker.ts";
-import { type Findings, settingsOf, whatIsSent } from "./find.ts";
+import { type Discoveries, settingsOf, whatIsSent } from "./find.ts";
 import type { FindOptions } from "./options.ts";
 import type { Answer } from "./served.ts";
 import { settle } from "./settle.ts";
@@ -38,8 +38,13 @@ function shareOf(left: number, drafts: number, estimate: number | null): number 
   return left / Math.min(drafts, estimate ? Math.max(1, Math.floor(left / estimate)) : drafts);
 }
 
-async function draftEach(findings: Findings, options: FindOptions, total: Budget, shared: RunContext): Promise<void> {
-  const { kinds, toDraft, estimate, workspace } = findings;
+async function draftEach(
+  discoveries: Discoveries,
+  options: FindOptions,
+  total: Budget,
+  shared: RunContext,
+): Promise<void> {
+  const { kinds, toDraft, estimate, workspace } = discoveries;
   const open = [...kinds.keys()].filter((kind) => !kinds.get(kind));
   let drafts = toDraft.length;
   // One after another, since each kind is compared with the drafts before it.
@@ -51,7 +56,7 @@ async function draftEach(findings: Findings, options: FindOptions, total: Budget
     const emit: Emit = (event) => shared.emit({ ...event, skill: `request ${index + 1}` });
     const [context, models] = [{ ...shared, emit, within: budget }, shared.connection.models(budget)];
     try {
-      const answer = await settle(kind, findings, {
+      const answer = await settle(kind, discoveries, {
         settings,
         workspace,
         context,
@@ -71,17 +76,17 @@ async function draftEach(findings: Findings, options: FindOptions, total: Budget
   }
 }
 
-/** Puts an answer into `findings.kinds` for each kind that it takes up, and returns what that cost. */
-export async function draftKinds(findings: Findings, options: FindOptions, allowance: Allowance): Promise<Usage> {
+/** Puts an answer into `discoveries.kinds` for each kind that it takes up, and returns what that cost. */
+export async function draftKinds(discoveries: Discoveries, options: FindOptions, allowance: Allowance): Promise<Usage> {
   const { cost, errorParts, watch = (connection) => connection } = allowance;
-  const { kinds, toDraft, workspace } = findings;
+  const { kinds, toDraft, workspace } = discoveries;
   const total = new Budget({ cost, calls: Number.POSITIVE_INFINITY });
   const used: Record<Role, boolean> = { optimizer: true, writer: true, eval: !options.runner, judge: !options.scorer };
   const roles = (Object.keys(used) as Role[]).filter((role) => used[role]);
   await withConnection(options, workspace, roles, (shared) => {
     shared.emit({ type: "notice", message: whatIsSent(options) });
     const context = { ...shared, connection: watch(shared.connection), skillsCompared: errorParts * toDraft.length };
-    return draftEach(findings, options, total, context);
+    return draftEach(discoveries, options, total, context);
   }).catch((error: unknown) => {
     options.signal?.throwIfAborted();
     for (const kind of toDraft) kinds.set(kind, kinds.get(kind) ?? failure(error));

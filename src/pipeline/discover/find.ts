@@ -25,7 +25,7 @@ import {
 import { reportOf, type Surplus, surplusIn } from "./tidy.ts";
 
 /** All that discovery learns for free. */
-export interface Findings {
+export interface Discoveries {
   workspace: Workspace;
   journal: JournalEvent[];
   library: Described[];
@@ -63,7 +63,7 @@ async function estimateFor([kind]: Kind[], options: FindOptions, workspace: Work
 }
 
 /** It calls no model and writes nothing. */
-export async function findDiscoveries(survey: Survey, options: FindOptions): Promise<Findings> {
+export async function findDiscoveries(survey: Survey, options: FindOptions): Promise<Discoveries> {
   const { journal, thresholds } = survey;
   const workspace = workspaceAt(options.workspace);
   const least = Math.max(2, thresholds.repeated_request);
@@ -99,7 +99,11 @@ export function whatIsSent(options: FindOptions): string {
   return `For each draft, some of its requests go to ${redact(endpointAt(options.baseUrl).url)}, with their corrections, the turns before them and their tool results, and so do your skills' names and descriptions. Keys, passwords, e-mail addresses and home paths are replaced first.`;
 }
 
-export function recordOf({ kinds, estimate, heldBack }: Findings, tidying: TidyReport[], paid: Usage): DiscoveryRecord {
+export function recordOf(
+  { kinds, estimate, heldBack }: Discoveries,
+  tidying: TidyReport[],
+  paid: Usage,
+): DiscoveryRecord {
   return {
     kinds: [...kinds].map(([{ requests }, answer]) => ({
       times: timesOf(requests),
@@ -114,9 +118,9 @@ export function recordOf({ kinds, estimate, heldBack }: Findings, tidying: TidyR
 }
 
 /** What a real run would do. */
-export function plannedDiscovery(findings: Findings): DiscoveryRecord {
-  const kinds = new Map(findings.kinds);
-  for (const kind of findings.toDraft)
+export function plannedDiscovery(discoveries: Discoveries): DiscoveryRecord {
+  const kinds = new Map(discoveries.kinds);
+  for (const kind of discoveries.toDraft)
     kinds.set(kind, { outcome: "planned", summary: "a skill would be drafted for it" });
-  return recordOf({ ...findings, kinds }, findings.surplus.map(reportOf), NO_USAGE);
+  return recordOf({ ...discoveries, kinds }, discoveries.surplus.map(reportOf), NO_USAGE);
 }

@@ -7,7 +7,7 @@ import type { JournalEvent } from "../../memory/journal-events.ts";
 import type { KindReport } from "../../reports/discovery-record.ts";
 import { comparableName } from "../../sessions/skill-signals.ts";
 import type { Skill } from "../../skills/skill.ts";
-import { namesOf } from "../everyday/memory.ts";
+import { knownAs } from "../everyday/memory.ts";
 import { commonest, type Kind, timesOf } from "./kinds.ts";
 import { idOf } from "./requests.ts";
 import { isSameTopic, sharedWords, wordsOf } from "./topics.ts";
@@ -81,7 +81,7 @@ export function equalSkill({ topic, requests }: Kind, library: Described[]): Ski
       comparableName,
     ) ?? [];
   const isUsual = uses.length >= ANSWERED * requests.length;
-  const used = isUsual ? library.find(({ skill }) => namesOf(skill).includes(name)) : undefined;
+  const used = isUsual ? library.find(({ skill }) => knownAs(skill).includes(name)) : undefined;
   // A long description has any two words somewhere, and one word turns up in many names.
   const covers = ({ skill, words }: Described): boolean =>
     topic.length > 1

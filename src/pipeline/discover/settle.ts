@@ -13,7 +13,7 @@ import { testJudge } from "../../scoring/judge-test.ts";
 import { withSlashes } from "../../skills/paths.ts";
 import { roomIn, type Target, writeDraft } from "./drafter.ts";
 import { type Evidence, evidenceOf } from "./evidence.ts";
-import type { Findings } from "./find.ts";
+import type { Discoveries } from "./find.ts";
 import { type Kind, timesOf } from "./kinds.ts";
 import { freeName, rootFor } from "./place.ts";
 import { idOf } from "./requests.ts";
@@ -21,7 +21,7 @@ import { type Answer, reuse } from "./served.ts";
 import { type Sizing, sizeUp } from "./size-up.ts";
 import { type Desk, tryDraft } from "./trial.ts";
 
-type Known = Pick<Findings, "library" | "settled">;
+type Known = Pick<Discoveries, "library" | "settled">;
 
 const IDS_KEPT = 40;
 /** In characters. A skill with less to spare gets a neighbour instead. */

@@ -42,7 +42,7 @@ export interface Memory extends Everyday {
 }
 
 /** Hosts know a skill by its folder or by the name in its frontmatter. */
-export const namesOf = ({ name, path }: Named): string[] => [
+export const knownAs = ({ name, path }: Named): string[] => [
   ...new Set([name, basename(dirname(path))].map(comparableName)),
 ];
 
@@ -74,7 +74,7 @@ function merged(known: Signal[], found: Signal[]): Signal[] {
 
 export async function memoryOf(sources: Sources): Promise<Memory> {
   const { workspace, skills, roots, conversations, thresholds, period } = sources;
-  const [folders, skillNames] = [foldersOf(sources), new Set(skills.flatMap(namesOf))];
+  const [folders, skillNames] = [foldersOf(sources), new Set(skills.flatMap(knownAs))];
   const known =
     roots.length > 0
       ? readEveryday(workspace, period.now - OUTCOMES_FOR)

@@ -2,8 +2,8 @@ import { DAY } from "../../core/time.ts";
 import type { Named } from "../../health/attribution.ts";
 import type { TriggerEvent } from "../../memory/everyday/events.ts";
 import type { Signal } from "../../memory/everyday/signals.ts";
-import { namesOf } from "./memory.ts";
-import type { Signals } from "./signals.ts";
+import { knownAs } from "./memory.ts";
+import type { Gathered } from "./signals.ts";
 
 /** How long a trigger outlasts the audits that could not get to its skill. */
 const WAITS_FOR = 30 * DAY;
@@ -11,8 +11,8 @@ const WAITS_FOR = 30 * DAY;
 const keyOf = ({ subject, trigger }: TriggerEvent): string => `${subject} ${trigger}`;
 
 /** What a skill's pending signals tripped. Once they are merged, only the queue remembers it. */
-function trippedByPending(skill: Named, { memory, queued }: Signals): TriggerEvent[] {
-  const pending = [...memory.pending].filter(({ subject }) => namesOf(skill).includes(subject));
+function trippedByPending(skill: Named, { memory, queued }: Gathered): TriggerEvent[] {
+  const pending = [...memory.pending].filter(({ subject }) => knownAs(skill).includes(subject));
   const entry = (trigger: string, signal: Signal | undefined): TriggerEvent[] =>
     signal ? [{ type: "trigger", at: signal.at, subject: signal.subject, trigger, queued: true }] : [];
   return [
@@ -25,10 +25,10 @@ function trippedByPending(skill: Named, { memory, queued }: Signals): TriggerEve
 }
 
 /** The events that leave in the queue only the triggers of the skills that still wait for a run. */
-export function queueChanges(signals: Signals, waiting: Named[]): TriggerEvent[] {
+export function queueChanges(signals: Gathered, waiting: Named[]): TriggerEvent[] {
   const { queue } = signals.memory;
   const { now } = signals.sources.period;
-  const subjects = new Set(waiting.flatMap(namesOf));
+  const subjects = new Set(waiting.flatMap(knownAs));
   const stays = ({ subject, at }: TriggerEvent): boolean => subjects.has(subject) && now - at <= WAITS_FOR;
   const [known, over] = [new Set(queue.filter(stays).map(keyOf)), queue.filter((event) => !stays(event))];
   const added = waiting.flatMap((skill) => trippedByPending(skill, signals)).filter((each) => !known.has(keyOf(each)));

@@ -11,7 +11,7 @@ export interface Talk {
 }
 
 /** The skills behind a turn's answer. An agent that is corrected seldom loads its skill again. */
-export function skillsBehind(turns: Talk["turns"], index: number): string[] {
+function skillsBehind(turns: Talk["turns"], index: number): string[] {
   const turn = turns.slice(0, index + 1).findLast(({ skills, correction }) => skills.length > 0 || !correction);
   return turn?.skills ?? [];
 }

@@ -6,12 +6,12 @@ import type { Everyday } from "../../memory/everyday/read.ts";
 import { keyOf, type Signal } from "../../memory/everyday/signals.ts";
 import { counted } from "../../reports/format.ts";
 import { LEARNINGS } from "./from-learnings.ts";
-import { type Memory, memoryOf, namesOf, type Sources } from "./memory.ts";
+import { knownAs, type Memory, memoryOf, type Sources } from "./memory.ts";
 import { pendingFindings, queuedFindings, withOutcomes } from "./skill-evidence.ts";
 import { oldestFirst, useOfOutcome, usesOfSignal } from "./uses.ts";
 
 /** The maps go by a skill's path. */
-export interface Signals {
+export interface Gathered {
   /** The scanned uses with recorded outcomes and corrections folded in, each once. */
   uses: Map<string, Use[]>;
   /** What was tripped since the last audit, however long ago. */
@@ -40,16 +40,16 @@ function noticesOf({ pending, queue, skillNames, notices }: Memory): string[] {
 
 function bySkill<T extends { subject: string }>(items: T[]): (skill: Named) => T[] {
   const groups = groupsOf(items, ({ subject }) => subject);
-  return (skill) => namesOf(skill).flatMap((name) => groups.get(name) ?? []);
+  return (skill) => knownAs(skill).flatMap((name) => groups.get(name) ?? []);
 }
 
 /** Puts one skill's part of the memory into `result`. */
-function addSkill(result: Signals, skill: Named, { outcomes, signals, queue }: Everyday): void {
+function addSkill(result: Gathered, skill: Named, { outcomes, signals, queue }: Everyday): void {
   const { skills, scanned, thresholds, period } = result.sources;
   const { pending, inUses } = result.memory;
   // Two hosts can each have a skill of one name, and a conversation is about its own host's.
   const isAnothers = ({ source, subject }: Signal): boolean =>
-    source !== skill.host && skills.some((other) => other.host === source && namesOf(other).includes(subject));
+    source !== skill.host && skills.some((other) => other.host === source && knownAs(other).includes(subject));
   const own = signals.filter((signal) => signal.status !== "closed" && !isAnothers(signal));
   const unscanned = own.filter((signal) =>
     signal.kind === "error" ? signal.source === LEARNINGS : !inUses.has(keyOf(signal)),
@@ -81,9 +81,9 @@ function addSkill(result: Signals, skill: Named, { outcomes, signals, queue }: E
 }
 
 /** Puts the everyday memory beside what the scan found. It writes only to the cache. */
-export async function gatherSignals(sources: Sources): Promise<Signals> {
+export async function gatherSignals(sources: Sources): Promise<Gathered> {
   const memory = await memoryOf(sources);
-  const result: Signals = {
+  const result: Gathered = {
     uses: new Map(),
     queued: new Map(),
     urgent: new Map(),

@@ -8,7 +8,7 @@ import { cooldownInWords, type Tries } from "./tries.ts";
 const STUCK_AFTER = 2;
 const REQUESTS_TAKEN = 3;
 
-export interface Signals {
+export interface Grounds {
   /** Those that an edit could cure. */
   findings: Finding[];
   tries: Tries;
@@ -28,13 +28,13 @@ export const requestedIn = (findings: Finding[]): string =>
     .join(" ")
     .trim();
 
-const signalNames = ({ findings, tries }: Signals): string[] => [
+const signalNames = ({ findings, tries }: Grounds): string[] => [
   ...triggersOf(findings),
   ...(tries.gainless.length >= STUCK_AFTER ? ["no_gain"] : []),
 ];
 
 /** Every intent that the signals call for, the most pressing first. */
-export function reasonsFrom(signals: Signals): Reason[] {
+export function reasonsFrom(signals: Grounds): Reason[] {
   const { findings, tries } = signals;
   const requests = findings.flatMap((finding) => finding.requests ?? []);
   const failures = triggersOf(findings.filter(isFailure));
@@ -49,14 +49,14 @@ export function reasonsFrom(signals: Signals): Reason[] {
   return calls.flatMap(([name, why]) => (why ? { name, why, signals: signalNames(signals) } : []));
 }
 
-export const askedFor = (name: IntentName, signals: Signals): Reason => ({
+export const askedFor = (name: IntentName, signals: Grounds): Reason => ({
   name,
   why: "you asked for it",
   signals: signalNames(signals),
 });
 
 /** A single run always runs, so with no signal it optimizes. */
-export function reasonForRun(signals: Signals, { intent, goal }: { intent?: IntentName; goal?: string }): Reason {
+export function reasonForRun(signals: Grounds, { intent, goal }: { intent?: IntentName; goal?: string }): Reason {
   if (intent) return askedFor(intent, signals);
   const optimize = (why: string): Reason => ({ name: "optimize", why, signals: signalNames(signals) });
   if (goal) return optimize("you gave a goal");

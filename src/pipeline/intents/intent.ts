@@ -13,7 +13,7 @@ import type { Reason } from "../../reports/intent-record.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { isNamedGoal } from "../goals/names.ts";
 import { DEFAULTS, type EvolveOptions, type RunSettings, withDefaults } from "../options.ts";
-import { reasonForRun, requestedIn, type Signals } from "./choose.ts";
+import { type Grounds, reasonForRun, requestedIn } from "./choose.ts";
 import { recordedFindings } from "./signals.ts";
 import { foundNoFailure, type Tries, triesOn } from "./tries.ts";
 
@@ -54,7 +54,7 @@ function leastTried({ gainless }: Tries): OptimizerName {
   return (Object.keys(OPTIMIZERS) as OptimizerName[]).reduce((best, name) => (times(name) < times(best) ? name : best));
 }
 
-async function intentOf(reason: Reason, signals: Signals, situation: Situation, key: string): Promise<Intent> {
+async function intentOf(reason: Reason, signals: Grounds, situation: Situation, key: string): Promise<Intent> {
   const { skill, options } = situation;
   const { evalSource, datasetPath, seed, goal: given } = withDefaults(options);
   // Tasks that the user named or that come from conversations are never swapped for others.

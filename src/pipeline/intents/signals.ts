@@ -1,6 +1,6 @@
 import { DAY } from "../../core/time.ts";
 import type { Workspace } from "../../core/workspace.ts";
-import { assess, type Subject } from "../../health/assess.ts";
+import { assess, type Facts } from "../../health/assess.ts";
 import type { Finding } from "../../health/finding.ts";
 import { THRESHOLDS, type Thresholds } from "../../health/thresholds.ts";
 import { curable } from "../../health/worth.ts";
@@ -8,9 +8,9 @@ import type { JournalEvent } from "../../memory/journal-events.ts";
 import { type Proposals, proposalsFor } from "../../memory/proposals.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { AUDIT_DEFAULTS } from "../audit/options.ts";
-import { type Signals as Gathered, gatherSignals } from "../everyday/signals.ts";
+import { type Gathered, gatherSignals } from "../everyday/signals.ts";
 
-type Remembered = Pick<Subject, "uses" | "queued" | "urgent" | "requests" | "mergedAt">;
+type Remembered = Pick<Facts, "uses" | "queued" | "urgent" | "requests" | "mergedAt">;
 
 /** What the memory holds on a skill. Merging an `innovate` run answers the requests that came before it. */
 export function rememberedOf(
@@ -40,6 +40,6 @@ export async function recordedFindings(
   const nothingScanned = { roots: [], conversations: [], scanned: new Map() };
   const gathered = await gatherSignals({ workspace, skills: [skill], thresholds, period, ...nothingScanned });
   const remembered = rememberedOf(skill, gathered, (await proposalsFor(skill, known)).merges);
-  const subject = { ...remembered, text: skill.text, recordsStart: now, faults: [], twins: [] };
-  return curable(assess(subject, period, thresholds).findings);
+  const facts = { ...remembered, text: skill.text, recordsStart: now, faults: [], twins: [] };
+  return curable(assess(facts, period, thresholds).findings);
 }

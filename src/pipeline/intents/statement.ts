@@ -45,11 +45,11 @@ function innovating(plan: Plan): string[] {
 
 const scriptsOf = ({ editable = {} }: Skill): string[] => Object.keys(editable).filter(isScript);
 
-function scopeOf({ skill }: Plan): string {
+function scopeOf({ skill, settings }: Plan): string {
   const scripts = scriptsOf(skill).length;
   return [
     `the body of ${basename(skill.path)}, which may grow by ${counted(sizeLimit(skill) - skill.text.length, "character")}`,
-    ...when(skill.editable, "its Markdown files under references/"),
+    ...when(skill.editable && settings.optimizer === "edits", "its Markdown files under references/"),
     ...when(scripts, `${counted(scripts, "file")} under scripts/`),
   ].join("; ");
 }
