@@ -8,7 +8,7 @@ import { RULE } from "./support/project.ts";
 
 const CORRECTION = "That's wrong, the closing word is missing at the zanzibar end.";
 
-test("corrections become advice, a repair, and a lesson that speeds up the next", { timeout: 120_000 }, async () => {
+test("corrections become advice, a repair, and a lesson that speeds up the next", async () => {
   const { audit, run, requests, pathOf, home, events } = await library(["memo", "letter"]);
   const correct = (name: string) => run("record", name, "correction", "--note", CORRECTION, "--json");
   const advice = async () => (await run("advise", "memo", "--json")).json.avoid;
@@ -63,7 +63,7 @@ test("corrections become advice, a repair, and a lesson that speeds up the next"
   );
 });
 
-test("a repeated request becomes a new skill once, not twice", { timeout: 120_000 }, async () => {
+test("a repeated request becomes a new skill once, not twice", async () => {
   const { audit, run, requests, pathOf, home } = await library(["memo"], drafting());
   const audited = async () =>
     (await audit("--eval-source", "sessiondb", "--judge-model", "grader", "--tasks", "8")).json;

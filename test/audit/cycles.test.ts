@@ -9,7 +9,6 @@ import type { Handler } from "../support/provider.ts";
 import { writeChat, writeFile } from "../support/usage.ts";
 import { byName, daysAgo, library } from "./library.ts";
 
-const SLOW = { timeout: 60_000 };
 const confidenceOf = ({ folder }) => JSON.parse(readFileSync(join(folder, "metrics.json"), "utf8")).confidence;
 const course = ({ evolved }) => evolved.map(({ cycle, name, intent, outcome }) => [cycle, name, intent.name, outcome]);
 
@@ -21,11 +20,11 @@ const helpsAllButStuck: Handler = (request, response) => {
   return { json: rewrites ? { newSkill: "Write a brief stuck." } : { edits: [edit("Be brief.")] } };
 };
 
-test("cycles try again, explore, and stop when saturated, on one error rate", SLOW, async () => {
-  const { audit, upset, requests } = await library(["memo", "stuck"], helpsAllButStuck);
+test("cycles try again, explore, and stop when saturated, on one error rate", async () => {
+  const { audited, upset, requests } = await library(["memo", "stuck"], helpsAllButStuck);
   upset("memo", 3);
   upset("stuck");
-  const { json } = await audit("--cycles", "8", "--iterations", "1");
+  const json = await audited("--cycles", "8", "--iterations", "1");
   expect(course(json)).toEqual([
     [1, "memo", "repair", "improved"],
     [1, "stuck", "repair", "unchanged"],
@@ -38,14 +37,14 @@ test("cycles try again, explore, and stop when saturated, on one error rate", SL
 
   const paid = requests.length;
   upset("stuck", 2, Date.now());
-  expect(byName((await audit("--cycles", "8")).json.skills, "skipped").stuck).toContain("cools down until");
+  expect(byName((await audited("--cycles", "8")).skills, "skipped").stuck).toContain("cools down until");
   expect(requests).toHaveLength(paid);
 });
 
-test("cycles share one cap, and resume in the cycle that was killed", SLOW, async () => {
+test("cycles share one cap, and resume in the cycle that was killed", async () => {
   let kill: (() => void) | undefined;
   let noteCalls = 0;
-  const { audit, start, upset, requests, events } = await library(["memo", "note", "card"], (request, response) => {
+  const { audited, start, upset, requests, events } = await library(["memo", "note", "card"], (request, response) => {
     if (request.system.includes("short note") && ++noteCalls === 20) kill?.();
     return obedient()(request, response);
   });
@@ -55,7 +54,7 @@ test("cycles share one cap, and resume in the cycle that was killed", SLOW, asyn
   kill = () => first.child.kill("SIGKILL");
   await first.finished;
 
-  const { json } = await audit(...flags);
+  const json = await audited(...flags);
   expect(json).toMatchObject({ resumed: true, cycles: { run: 2, stopped: expect.stringContaining("cap") } });
   expect(course(json)).toEqual([
     [1, "memo", "repair", "improved"],
@@ -66,14 +65,14 @@ test("cycles share one cap, and resume in the cycle that was killed", SLOW, asyn
   expect(requests.length * 0.001).toBeLessThanOrEqual(0.24);
 });
 
-test("a strategy sets what an audit takes, and in which order", SLOW, async () => {
-  const { audit, upset, home, run } = await library(["broken", "slow", "shaky"]);
+test("a strategy sets what an audit takes, and in which order", async () => {
+  const { audit, audited, upset, home, run } = await library(["broken", "slow", "shaky"]);
   upset("broken");
   for (let use = 0; use < 20; use++) writeChat(home, { skill: "slow", at: daysAgo(1) + use, seconds: 300 });
   for (const [day, error] of [undefined, "It broke.", undefined].entries())
     writeChat(home, { skill: "shaky", at: daysAgo(day + 1), tools: [{ error }] });
   const planned = async (...flags: string[]) =>
-    (await audit("--dry-run", ...flags)).json.evolved.map(({ name, intent }) => `${intent.name} ${name}`);
+    (await audited("--dry-run", ...flags)).evolved.map(({ name, intent }) => `${intent.name} ${name}`);
 
   expect(await planned()).toEqual(["optimize slow", "repair broken"]);
   expect(await planned("--strategy", "repair-only")).toEqual(["repair broken"]);
@@ -84,17 +83,17 @@ test("a strategy sets what an audit takes, and in which order", SLOW, async () =
   expect(page).toMatch(/broken\*\*: Intent: repair, because .*repeated_correction.* Scope: .* Validate: .* Stop: /);
 });
 
-test("when synthetic tasks never show the failure, the exploration writes new ones", SLOW, async () => {
+test("when synthetic tasks never show the failure, the exploration writes new ones", async () => {
   const world = new World({ conventions: 6, known: 6 });
   const play = worldHandler(world);
-  const { audit, upset, pathOf, home } = await library([], (request) => {
+  const { audited, upset, pathOf, home } = await library([], (request) => {
     const fields = request.response_format?.json_schema.schema.properties;
     if (!fields?.c1 || request.user.includes("204")) return play(request);
     return { json: Object.fromEntries(Object.keys(fields).map((key) => [key, { reason: "Read.", met: true }])) };
   });
   writeFile(pathOf("memo"), world.skill("memo"));
   upset("memo");
-  const { json } = await audit("--cycles", "4", "--tasks", "20");
+  const json = await audited("--cycles", "4", "--tasks", "20");
   expect(json.evolved).toMatchObject([
     { why: "the failure could not be reproduced" },
     { why: "the failure could not be reproduced" },
@@ -103,22 +102,22 @@ test("when synthetic tasks never show the failure, the exploration writes new on
   expect(existsSync(join(home, "datasets/skills/memo/explore-2/train.jsonl"))).toBe(true);
 });
 
-test("drafts share the cap and the error rate with the runs, where the strategy has them", SLOW, async () => {
+test("drafts share the cap and the error rate with the runs, where the strategy has them", async () => {
   const draft = drafting();
-  const { audit, upset, home, requests } = await library(["memo"], (request, response) =>
+  const { audited, upset, home, requests } = await library(["memo"], (request, response) =>
     (`${request.system}${request.user}`.includes("short memo") ? obedient() : draft)(request, response),
   );
   upset("memo");
   for (const [day, text] of MINUTES.entries()) asked(home, text, day + 1);
   const flags = ["--eval-source", "sessiondb", "--judge-model", "grader", "--tasks", "12", "--max-cost", "1"];
   const planned = async (strategy: string) => {
-    const { evolved, discovery } = (await audit(...flags, "--dry-run", "--strategy", strategy)).json;
+    const { evolved, discovery } = await audited(...flags, "--dry-run", "--strategy", strategy);
     return [evolved[0].cap_usd, discovery.kinds[0].outcome, discovery.held_back];
   };
   expect(await planned("repair-only")).toEqual([1, "waiting", expect.stringContaining("drafts no skill")]);
   expect(await planned("innovate")).toEqual([0.5, "planned", null]);
 
-  const { json } = await audit(...flags);
+  const json = await audited(...flags);
   const made = [...json.evolved, ...json.discovery.kinds];
   expect(made).toMatchObject([{ outcome: "improved" }, { outcome: "improved" }]);
   expect(made.map(confidenceOf)).toEqual([0.975, 0.975]);

@@ -9,8 +9,6 @@ import type { Handler } from "../support/provider.ts";
 import { writeChat, writeFile } from "../support/usage.ts";
 import { byName, daysAgo, library, skillText } from "./library.ts";
 
-const SLOW = { timeout: 30_000 };
-
 /** Answers as `obedient` does, but leaves the requests that `holds` picks unanswered while `stuck.on`. */
 function stalling(holds: (system: string, count: number) => boolean) {
   const { promise: reached, resolve } = withResolvers();
@@ -32,8 +30,8 @@ function withResolvers() {
   return { promise, resolve };
 }
 
-test("it evolves the sick under one error rate, then pays nothing until there is news", SLOW, async () => {
-  const { audit, upset, requests, run, home, pathOf } = await library(["memo", "note", "well", "owned"]);
+test("it evolves the sick under one error rate, then pays nothing until there is news", async () => {
+  const { audit, audited, upset, requests, run, home, pathOf } = await library(["memo", "note", "well", "owned"]);
   for (const name of ["memo", "note", "owned"]) upset(name);
   writeFile(join(home, ".claude/skills/.bundled_manifest"), "owned:abc\n");
 
@@ -47,10 +45,10 @@ test("it evolves the sick under one error rate, then pays nothing until there is
   expect((await run("status")).stdout).toMatch(/memo: improved 0.00 to 1.00[\s\S]*2 proposals to review/);
 
   const paid = requests.length;
-  expect(byName((await audit()).json.skills, "skipped").memo).toContain("has not been reviewed");
+  expect(byName((await audited()).skills, "skipped").memo).toContain("has not been reviewed");
   await run("status", "--dismiss", "memo");
   rmSync(byName(json.evolved, "folder").note, { recursive: true });
-  const idle = (await audit()).json;
+  const idle = await audited();
   expect(idle.proposals).toEqual([]);
   expect(byName(idle.skills, "skipped")).toMatchObject({
     memo: expect.stringContaining("no new evidence"),
@@ -59,10 +57,10 @@ test("it evolves the sick under one error rate, then pays nothing until there is
   expect(requests).toHaveLength(paid);
 
   upset("memo", 1, Date.now());
-  expect(byName((await audit()).json.evolved, "outcome")).toEqual({ memo: "improved" });
+  expect(byName((await audited()).evolved, "outcome")).toEqual({ memo: "improved" });
 });
 
-test("a skill that fails stops no other, and sets the exit code", SLOW, async () => {
+test("a skill that fails stops no other, and sets the exit code", async () => {
   const { audit, upset, pathOf } = await library(["memo", "cursed", "garbled"], (request, response) =>
     request.system.includes("cursed") ? { status: 400, text: "No." } : obedient()(request, response),
   );
@@ -74,7 +72,7 @@ test("a skill that fails stops no other, and sets the exit code", SLOW, async ()
   expect(code).toBe(1);
 });
 
-test("a tight cap still gives every skill a verdict", SLOW, async () => {
+test("a tight cap still gives every skill a verdict", async () => {
   const { audit, upset, requests } = await library(["memo", "note"]);
   for (const name of ["memo", "note"]) upset(name);
   const { code, json } = await audit("--max-cost", "0.15");
@@ -83,15 +81,15 @@ test("a tight cap still gives every skill a verdict", SLOW, async () => {
   expect(requests.length).toBeLessThanOrEqual(150);
 });
 
-test("the lock holds while an audit runs; after kill -9 the next one resumes under the same cap", SLOW, async () => {
+test("the lock holds while an audit runs; after kill -9 the next one resumes under the same cap", async () => {
   let noteCalls = 0;
   const { stuck, handler } = stalling((system) => system.includes("short note") && ++noteCalls > 30 && noteCalls < 34);
-  const { audit, start, upset, requests, home } = await library(["memo", "note"], handler);
+  const { audit, audited, start, upset, requests, home } = await library(["memo", "note"], handler);
   for (const name of ["memo", "note"]) upset(name);
   const first = start("--max-cost", "0.2");
   await stuck.reached;
   await expect
-    .poll(() => readFileSync(join(home, "evolution/evolution_log.md"), "utf8"), { timeout: 20_000 })
+    .poll(() => readFileSync(join(home, "evolution/evolution_log.md"), "utf8"), { timeout: 90_000 })
     .toContain("memo");
   expect(await audit()).toMatchObject({ code: 1, stderr: expect.stringContaining("already running") });
   expect((await audit("--shard", "1/2")).code).toBe(1);
@@ -100,26 +98,26 @@ test("the lock holds while an audit runs; after kill -9 the next one resumes und
   await first.finished;
   stuck.on = false;
   const before = requests.length;
-  const { json } = await audit("--max-cost", "0.2");
+  const json = await audited("--max-cost", "0.2");
   expect(json).toMatchObject({ resumed: true, evolved: [{ outcome: "improved" }, { outcome: "improved" }] });
   expect(requests.slice(before).filter(({ system }) => system.includes("short memo"))).toEqual([]);
   expect(readdirSync(join(home, "output/memo"))).toHaveLength(1);
   expect(requests.length * 0.001).toBeLessThanOrEqual(Math.min(0.2, json.cost_usd) + 1e-9);
 });
 
-test("Ctrl-C exits 130 with no report, and the same command resumes", SLOW, async () => {
+test("Ctrl-C exits 130 with no report, and the same command resumes", async () => {
   const { stuck, handler } = stalling((_, count) => count === 20);
-  const { audit, start, upset, home } = await library(["memo"], handler);
+  const { audited, start, upset, home } = await library(["memo"], handler);
   upset("memo");
   const first = start();
   await stuck.reached;
   first.child.kill("SIGINT");
   expect((await first.finished).code).toBe(130);
   expect(existsSync(join(home, "evolution/audits"))).toBe(false);
-  expect((await audit()).json).toMatchObject({ resumed: true, evolved: [{ outcome: "improved" }] });
+  expect(await audited()).toMatchObject({ resumed: true, evolved: [{ outcome: "improved" }] });
 });
 
-test("shards run side by side, and share the error rate", SLOW, async () => {
+test("shards run side by side, and share the error rate", async () => {
   const { stuck, handler } = stalling((_, count) => count === 1);
   const names = ["memo", "note", "list", "card"];
   const { audit, start, upset } = await library(names, handler);
@@ -132,9 +130,9 @@ test("shards run side by side, and share the error rate", SLOW, async () => {
   first.child.kill("SIGKILL");
 });
 
-test("without consent no conversation reaches the provider, and a worn holdout is replaced", SLOW, async () => {
+test("without consent no conversation reaches the provider, and a worn holdout is replaced", async () => {
   const world = new World({ conventions: 6, known: 0, fixRate: 1, harmRate: 0 });
-  const { audit, upset, requests, home, pathOf, run, events } = await library([], worldHandler(world));
+  const { audited, upset, requests, home, pathOf, run, events } = await library([], worldHandler(world));
   writeFile(pathOf("memo"), world.skill("memo"));
   for (const day of [1, 2, 3]) {
     writeChat(home, {
@@ -146,7 +144,7 @@ test("without consent no conversation reaches the provider, and a worn holdout i
   }
   for (let round = 0; round < 3; round++) {
     upset("memo", 2, Date.now());
-    expect((await audit("--tasks", "20")).json.evolved).toMatchObject([
+    expect((await audited("--tasks", "20")).evolved).toMatchObject([
       { source: "synthetic", folder: expect.any(String) },
     ]);
     await run("status", "--dismiss", "memo");
@@ -157,28 +155,28 @@ test("without consent no conversation reaches the provider, and a worn holdout i
   expect(third.filter((task) => first.includes(task))).toEqual([]);
 
   upset("memo", 2, Date.now());
-  expect((await audit()).json.skills[0].skipped).toContain("3 tries");
+  expect((await audited()).skills[0].skipped).toContain("3 tries");
 });
 
-test("conversations are the source only when the user chose them", SLOW, async () => {
+test("conversations are the source only when the user chose them", async () => {
   const [write, play] = [writer(), worldHandler(new World())];
-  const { audit, home, requests } = await library([], (request) => {
+  const { audited, home, requests } = await library([], (request) => {
     const fields = request.response_format?.json_schema.schema.properties;
     return !fields || fields.c1 || fields.edits ? play(request) : write(request);
   });
   writeFile(join(home, ".claude/skills/daily-news/SKILL.md"), SKILL);
   writeFile(join(home, "chats.jsonl"), jsonl(["a", "b", "c", "d"].map((id) => chat(id, "I said use zanzibar time."))));
   const flags = ["--sessions", "chats.jsonl", "--tasks", "20"];
-  expect((await audit(...flags, "--dry-run")).json.evolved[0].source).toBe("synthetic");
+  expect((await audited(...flags, "--dry-run")).evolved[0].source).toBe("synthetic");
 
-  const { json } = await audit(...flags, "--eval-source", "sessiondb");
+  const json = await audited(...flags, "--eval-source", "sessiondb");
   expect(json.evolved).toMatchObject([{ source: "sessiondb", folder: expect.any(String) }]);
   expect(JSON.stringify(requests)).toContain("zanzibar");
   expect(readFileSync(join(home, "evolution/journal.jsonl"), "utf8")).not.toContain("zanzibar");
 });
 
-test("a merge is recorded once, and real use after it is reported", SLOW, async () => {
-  const { audit, upset, home, pathOf, events, requests, run } = await library(
+test("a merge is recorded once, and real use after it is reported", async () => {
+  const { audited, upset, home, pathOf, events, requests, run } = await library(
     ["memo", "note", "card"],
     obedient(edit(RULE)),
   );
@@ -186,7 +184,7 @@ test("a merge is recorded once, and real use after it is reported", SLOW, async 
     upset(name);
     writeChat(home, { skill: name, at: daysAgo(1) });
   }
-  const folders = byName((await audit()).json.evolved, "folder");
+  const folders = byName((await audited()).evolved, "folder");
   const evolved = readFileSync(join(folders.memo, "evolved.md"), "utf8");
   writeFileSync(pathOf("memo"), `${evolved}\nSign it.\n`.replaceAll("\n", "\r\n"));
   copyFileSync(join(folders.note, "evolved.md"), pathOf("note"));
@@ -195,7 +193,7 @@ test("a merge is recorded once, and real use after it is reported", SLOW, async 
   rmSync(join(pathOf("card"), ".."), { recursive: true });
 
   const paid = requests.length;
-  expect(byName((await audit()).json.follow_ups, "observation")).toEqual({
+  expect(byName((await audited()).follow_ups, "observation")).toEqual({
     memo: "too_few_uses",
     note: "too_few_uses",
   });
@@ -204,7 +202,7 @@ test("a merge is recorded once, and real use after it is reported", SLOW, async 
   for (let use = 0; use < 3; use++) writeChat(home, { skill: "memo", at: Date.now() + use });
   upset("note", 3, Date.now());
   utimesSync(pathOf("memo"), new Date(), new Date(Date.now() + 5000));
-  const { json } = await audit("--max-calls", "60");
+  const json = await audited("--max-calls", "60");
   expect(json.follow_ups).toMatchObject([
     {
       observation: "fell",

@@ -28,7 +28,7 @@ function handler(): Handler {
   };
 }
 
-test("a dead link is dropped on tasks saved before it died, and the cure is seen", { timeout: 60_000 }, async () => {
+test("a dead link is dropped on tasks saved before it died, and the cure is seen", async () => {
   const { audit, home, pathOf } = await library(["memo"], handler());
   writeFile(pathOf("memo"), skillText("memo", `${STEP}Write a short memo.`));
   const tasks = tasksWith([DONE_CHECK], { source: "synthetic" });

@@ -37,6 +37,11 @@ export async function library(names: string[], handler: Handler = obedient(), ho
       for (let time = 0; time < times; time++) writeChat(home, { skill, at: at + time, correction: COMPLAINT });
     },
     audit: (...more: string[]) => runCommand(home, ["--audit-all", "--json", ...models, ...more]),
+    /** The same audit's record, with no process of its own. */
+    async audited(...more: string[]) {
+      const { inProcess } = await import("../support/in-process.ts");
+      return inProcess(home, (await import("../../src/pipeline/audit/audit.ts")).audit, [...models, ...more]);
+    },
     start: (...more: string[]) => startCommand(home, ["--audit-all", "--json", ...models, ...more]),
     run: (...args: string[]) => runCommand(home, args),
     events: (type: string) =>

@@ -17,36 +17,32 @@ const KEY = "local-key-3141592653";
 const asCronRuns = (line: string) =>
   (/^(?:\S+ ){5}((?:\\.|[^%\\])*)/.exec(line)?.[1] ?? "").replace(/\\([%\\])/g, "$1");
 
-test.for([[], ["--every", "3d"]])(
-  "the line evolves a skill under an empty environment %s",
-  { timeout: 60_000 },
-  async (every) => {
-    const home = join(tempFolder(), "我的 100% home's");
-    mkdirSync(home);
-    const { upset, run, models, requests } = await library(["memo"], obedient(), home);
-    upset("memo");
-    writeFile(join(home, "key"), `${KEY}\n`);
-    chmodSync(join(home, "key"), 0o600);
-    const notifier = ["--notify-command", "cat > \"told $(printf '%s' it).txt\""];
-    const { stdout, stderr } = await run(
-      "schedule",
-      ...every,
-      "--workspace",
-      "work space",
-      "--key-file",
-      "key",
-      ...notifier,
-      ...models,
-    );
-    expect(stdout).not.toContain(KEY);
-    expect(stderr).not.toContain("can read");
+test.for([[], ["--every", "3d"]])("the line evolves a skill under an empty environment %s", async (every) => {
+  const home = join(tempFolder(), "我的 100% home's");
+  mkdirSync(home);
+  const { upset, run, models, requests } = await library(["memo"], obedient(), home);
+  upset("memo");
+  writeFile(join(home, "key"), `${KEY}\n`);
+  chmodSync(join(home, "key"), 0o600);
+  const notifier = ["--notify-command", "cat > \"told $(printf '%s' it).txt\""];
+  const { stdout, stderr } = await run(
+    "schedule",
+    ...every,
+    "--workspace",
+    "work space",
+    "--key-file",
+    "key",
+    ...notifier,
+    ...models,
+  );
+  expect(stdout).not.toContain(KEY);
+  expect(stderr).not.toContain("can read");
 
-    await promisify(execFile)("/usr/bin/env", ["-i", "/bin/sh", "-c", asCronRuns(stdout.trim())], { cwd: "/" });
-    expect(readdirSync(join(home, "work space/output/memo"))).toHaveLength(1);
-    expect(readFileSync(join(home, "told it.txt"), "utf8")).toContain("memo improved");
-    expect(requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
-  },
-);
+  await promisify(execFile)("/usr/bin/env", ["-i", "/bin/sh", "-c", asCronRuns(stdout.trim())], { cwd: "/" });
+  expect(readdirSync(join(home, "work space/output/memo"))).toHaveLength(1);
+  expect(readFileSync(join(home, "told it.txt"), "utf8")).toContain("memo improved");
+  expect(requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
+});
 
 test("any word reaches the command unchanged", () => {
   const word = fc.string({ unit: fc.constantFrom(..."%\\'\"$ `*~#;a新") });

@@ -72,7 +72,7 @@ describe("an unused skill", () => {
   });
 });
 
-describe("a skill that was compared with none", { timeout: 60_000 }, () => {
+describe("a skill that was compared with none", () => {
   async function compared(handler: Handler, ...flags: string[]) {
     const made = await library(["memo"], handler);
     await made.run("compare", "memo", "none", "--eval-source", "golden", ...made.models, ...flags);
@@ -132,7 +132,7 @@ test("of two twins, the less used is merged into the other, once, and loses no l
   });
 });
 
-test("a run's no-skill arm is kept as evidence, for both versions", { timeout: 60_000 }, async () => {
+test("a run's no-skill arm is kept as evidence, for both versions", async () => {
   const { run, models, events } = await library(["memo"]);
   await run("--skill", "memo", "--eval-source", "golden", ...models);
   const [{ baseline, evolved, worth }] = events("run");

@@ -5,12 +5,13 @@ import { expect, it } from "vitest";
 import { appendEveryday } from "../../src/memory/everyday/events.ts";
 import { readEveryday } from "../../src/memory/everyday/read.ts";
 import { saveSignals } from "../../src/memory/everyday/signals.ts";
+import { audit } from "../../src/pipeline/audit/audit.ts";
 import { captureCorrection } from "../../src/pipeline/everyday/hook.ts";
 import { signalOf } from "../../src/pipeline/everyday/new-signal.ts";
 import { rebuildDerivedFiles } from "../../src/pipeline/everyday/pages.ts";
 import { record } from "../../src/pipeline/everyday/record.ts";
 import { byName, COMPLAINT, daysAgo, library, skillText } from "../audit/library.ts";
-import { runCommand } from "../support/command.ts";
+import { inProcess } from "../support/in-process.ts";
 import { writeChat, writeFile } from "../support/usage.ts";
 import { claudePayload } from "./payload.ts";
 import { memory } from "./support.ts";
@@ -25,7 +26,7 @@ function home() {
     signals: () => readEveryday(made.workspace).signals.filter(({ status }) => status !== "closed"),
     page: (name: string) => readFileSync(join(made.workspace.evolution, name), "utf8"),
     async audit(...flags: string[]) {
-      const { json } = await runCommand(made.root, ["--audit-all", "--json", ...flags]);
+      const json = await inProcess(made.root, audit, flags);
       return { ...json, digest: json.skills.find(({ name }) => name === "digest") };
     },
   };
@@ -86,7 +87,7 @@ it("takes a record made during a scanned turn for that same use", async () => {
 });
 
 it("keeps what was tripped before its window in the queue until the skill has had a run", async () => {
-  const { home: root, audit, run } = await library(["digest", "noted"]);
+  const { home: root, audited } = await library(["digest", "noted"]);
   const { workspace, earlier } = memory(root);
   earlier(20, 3, {});
   appendEveryday(workspace, [
@@ -100,9 +101,9 @@ it("keeps what was tripped before its window in the queue until the skill has ha
   const tripped = { digest: ["consecutive_failures"], noted: ["urgent_correction", "repeated_correction"] };
   const queued = () => [...new Set(readEveryday(workspace).queue.map(({ subject }) => subject))];
 
-  expect(byName((await run("--audit-all", "--json")).json.skills, "triggers")).toEqual(tripped);
+  expect(byName((await inProcess(root, audit, [])).skills, "triggers")).toEqual(tripped);
   expect(queued()).toEqual(["digest", "noted"]);
-  const { json } = await audit("--top", "1");
+  const json = await audited("--top", "1");
   expect(byName(json.skills, "triggers")).toEqual(tripped);
   expect([json.evolved[0].name, queued()]).toEqual(["noted", ["digest"]]);
 });
