@@ -1,5 +1,6 @@
 import { opendir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { CapReached } from "../core/errors.ts";
 import { amountOf, fieldsOf, readCached } from "../core/json.ts";
 import { findCredentials, redactDeep } from "../core/secrets.ts";
@@ -79,7 +80,8 @@ export class ReplyCache {
 
 async function save(drawn: Outcome, path: string): Promise<Outcome> {
   const outcome = withoutCredentials(drawn);
-  await saveFile(path, JSON.stringify(outcome));
+  // A reply lost to a power cut is only asked for again, so it is not worth a flush to disk for each.
+  writeFileAtomic.sync(path, JSON.stringify(outcome), { fsync: false });
   return outcome;
 }
 
