@@ -54,6 +54,7 @@ async function furnish(scale: number) {
     ...run,
     key: `run-${index}`,
     skill: `skill-${index % (SMALL.skills * scale)}`,
+    path: `~/.claude/skills/skill-${index % (SMALL.skills * scale)}/SKILL.md`,
     kept: run.kept.map((edit, at) => ({ ...edit, replace: words(12, "lesson", index, at) })),
   }));
   writeFile(join(home, "evolution/journal.jsonl"), jsonl(earlier));

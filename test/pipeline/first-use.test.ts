@@ -113,9 +113,7 @@ describe("what the user is told", () => {
   });
 
   it.each([
-    [["--goal", "improve_token_efficiency"], "is not supported"],
-    [["--goal", "reduce_timeout"], "is not supported"],
-    [["--goal", "triggering"], "is not supported"],
+    [["--goal", "reduce_timeout", "--optimizer", "gepa"], "gepa"],
     [["--eval-source", "synthetic"], "is a file"],
   ])("refuses %s before paying", async (flags, message) => {
     const { evolve, requests } = await project(obedient());
