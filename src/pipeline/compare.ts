@@ -40,9 +40,10 @@ function areAlike({ sides: { a, b }, differences, settings }: ComparisonPlan): b
 }
 
 /** The correction for a worn holdout guards against false wins. It must not help a loss to pass a gate. */
-function withLossesUncorrected(holdout: Holdout): Holdout {
+function concluded({ goal }: ComparisonPlan, holdout: Holdout): Holdout {
   const plain = compareArms(holdout.arms.baseline, holdout.arms.candidate);
-  return plain.verdict === "regressed" ? { ...holdout, ...plain, earlierCandidates: 0, skillsCompared: 1 } : holdout;
+  const uncorrected = goal.conclude({ ...holdout, ...plain, earlierCandidates: 0, skillsCompared: 1 });
+  return uncorrected.verdict === "regressed" ? uncorrected : goal.conclude(holdout);
 }
 
 function worthIn({ sides: { a, b }, settings }: ComparisonPlan, { arms }: Holdout): Worth[] {
@@ -76,7 +77,7 @@ async function testSides(
     skillsCompared: tracker.skillsCompared ?? 1,
   });
   refuseIfNothingScored([...tested.arms.baseline, ...tested.arms.candidate]);
-  const holdout = plan.goal.conclude(withLossesUncorrected(tested));
+  const holdout = concluded(plan, tested);
 
   const judged = new Set(holdout.arms.candidate.map(({ task }) => task));
   await appendEvent(workspace, {

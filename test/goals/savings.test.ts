@@ -182,6 +182,13 @@ test("compare gives a hand edit the goal's verdict", async () => {
   expect([json.verdict, json.improvement]).toEqual(["improved", 0]);
   expect(json.goal_figures.saving).toBeGreaterThan(0.5);
   expect(json.summary).not.toContain("search");
+  const dearer = await compare({
+    ...sides,
+    seed: 1,
+    runner: ({ skill }) => ({ text: "DONE", tokens: 9000 - skill.length }),
+  });
+  // The holdout is worn by now, which must not widen the interval of a loss.
+  expect([dearer.verdict, dearer.confidence]).toEqual(["regressed", 0.95]);
   await expect(compare({ ...sides, runner: () => "DONE" })).rejects.toThrow("count of its tokens");
 });
 

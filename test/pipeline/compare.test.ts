@@ -86,7 +86,7 @@ it("gives each folder its own references, and shows every file that differs but 
   expect(result).toMatchObject({ verdict: "improved", improvement: 1 });
   expect(result.changed_files).toEqual(["references/end.md", "references/gone.md", "scripts/run.sh"]);
   const saved = filesIn(result.folder);
-  expect(saved["report.md"]).toMatch(/-FIN[^]*\+DONE[^]*-Gone/);
+  expect(saved["report.md"]).toMatch(/-FIN.*\+DONE.*-Gone/s);
   expect(saved["report.html"]).toContain("references/gone.md");
   expect(JSON.stringify(saved)).not.toMatch(new RegExp(`A model wrote|${key}`));
 });
