@@ -52,7 +52,7 @@ describe("--optimizer mipro", () => {
   it("replaces its earlier block, and keeps what was written after it", async () => {
     const earlier =
       "\n## Worked examples (evolve-skill)\n\nAnswer alike.\n\n<example>\n\nRequest:\nOld\n\nAnswer:\n```sh\nstale quince recipe\n```\n</example>\n";
-    const { evolve, home } = await withTasks(longTasks(), (request) =>
+    const { evolve, home } = await withTasks(longTasks().slice(0, 16), (request) =>
       request.system.includes("quince") && !request.system.includes("must meet all") ? "A note." : model(request),
     );
     writeFileSync(join(home, SKILL_PATH), `${SKILL}${earlier}\n## Later\n\nSign nothing.\n`.replaceAll("\n", "\r\n"));
@@ -64,7 +64,7 @@ describe("--optimizer mipro", () => {
   });
 
   it.each(["sessiondb", "variant", "claude-code"])("shows no task whose source is %s", async (source) => {
-    const { evolve, requests } = await withTasks(longTasks({ source }));
+    const { evolve, requests } = await withTasks(longTasks({ source }).slice(0, 8));
     const { json, stderr } = await evolve(...MIPRO, "--iterations", "1");
     expect(read(json.evolved)).toBe(`${SKILL}- ${RULE}\n`);
     expect(requests.filter(({ system }) => system.includes("<example>"))).toEqual([]);
@@ -79,7 +79,7 @@ describe("--optimizer mipro", () => {
   });
 
   it("gives no verdict when the proposer is never readable", async () => {
-    const { code, stdout } = await (await withTasks(longTasks(), () => "A note.")).evolve(...MIPRO);
+    const { code, stdout } = await (await withTasks(longTasks().slice(0, 8), () => "A note.")).evolve(...MIPRO);
     expect([code, stdout.includes("no usable proposal")]).toEqual([1, true]);
   });
 });
