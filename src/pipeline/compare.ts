@@ -4,7 +4,7 @@ import { appendEvent } from "../memory/journal.ts";
 import { stampAt } from "../memory/journal-format.ts";
 import { writeRunFolder } from "../reports/run-folder.ts";
 import type { Holdout, RunRecord } from "../reports/run-record.ts";
-import { compareArms } from "../scoring/comparison.ts";
+import { compareArms, lostOverATenth } from "../scoring/comparison.ts";
 import { fewestTasksToProve } from "../scoring/statistics.ts";
 import { type Worth, worthOf } from "../scoring/worth.ts";
 import { type ComparisonPlan, planOfSide, tasksCompared, trialOf } from "./compare-plan.ts";
@@ -31,7 +31,7 @@ export interface ComparisonResult extends RunResult {
 function isConclusive({ verdict, holdout }: RunRecord): boolean {
   if (verdict !== "unproven" || !holdout) return true;
   const { pairs, lost, cutByCap } = holdout;
-  return pairs.length >= (cutByCap ? ENOUGH_TASKS : fewestTasksToProve(1)) && lost.tasks <= pairs.length / 9;
+  return pairs.length >= (cutByCap ? ENOUGH_TASKS : fewestTasksToProve(1)) && !lostOverATenth(lost.tasks, pairs.length);
 }
 
 /** An agent may use files that no model can read. */

@@ -25,6 +25,9 @@ export function meanScore(rollouts: Rollout[]): number | null {
   return mean(rollouts.filter(isScored).map((rollout) => rollout.score));
 }
 
+/** Those that remain would be no fair sample. */
+export const lostOverATenth = (lost: number, compared: number): boolean => lost > (lost + compared) / 10;
+
 const differencesOf = (pairs: TaskPair[]): number[] => pairs.map((pair) => pair.candidate - pair.baseline);
 
 /** `comparisons` is the number of chances at a win that share one error rate, this one included. */
@@ -39,7 +42,7 @@ export function compareArms(baseline: Rollout[], candidate: Rollout[], compariso
   const lostTasks = tasks.length - pairs.length;
   const byCandidate = scores.filter((pair) => pair.baseline !== null && pair.candidate === null).length;
   // The tasks that a candidate loses may be just those it would have failed.
-  const tooMany = lostTasks > tasks.length / 10 || byCandidate > lostTasks / 2;
+  const tooMany = lostOverATenth(lostTasks, pairs.length) || byCandidate > lostTasks / 2;
   const interval = pairedInterval(differencesOf(pairs), comparisons);
   const better = interval !== null && interval.low > 0 && !tooMany;
   const worse = interval !== null && interval.high < 0;

@@ -1,5 +1,5 @@
 import { digest } from "../core/hash.ts";
-import { compareArms } from "./comparison.ts";
+import { compareArms, lostOverATenth } from "./comparison.ts";
 import type { Rollout } from "./evaluate.ts";
 
 /** What one text of a skill scored beside having none, on the same tasks, and the 95% interval of its gain. */
@@ -22,6 +22,7 @@ export function worthOf(text: string | null, answers: Rollout[], withNoSkill: Ro
     baselineScore: without,
     candidateScore: withSkill,
   } = compareArms(withNoSkill, answers);
-  if (text === null || !interval || without === null || withSkill === null || lost.tasks > pairs.length / 9) return [];
+  if (text === null || !interval || without === null || withSkill === null) return [];
+  if (lostOverATenth(lost.tasks, pairs.length)) return [];
   return [{ text: digest(text), tasks: pairs.length, withSkill, without, low: interval.low, high: interval.high }];
 }

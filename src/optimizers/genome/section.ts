@@ -2,13 +2,11 @@ import { languageOf } from "../../core/language.ts";
 import { GENOME_PATTERN, type Genome } from "../../memory/genome/genes.ts";
 import { describeGenome } from "../../memory/genome/wording.ts";
 import { withBody } from "../../skills/edits.ts";
-import { withLf } from "../../skills/lines.ts";
 import type { Skill } from "../../skills/skill.ts";
+import { bodyOf } from "../body.ts";
 
 /** Its heading and its numbered list, so that whatever was written below it since stays. */
 const SECTION = new RegExp(String.raw`^#+ .*\(genome ${GENOME_PATTERN}\) *(?:\n+1\. .*(?:\n\d+\. .*)*)?`, "m");
-
-const bodyOf = (skill: Skill): string => withLf(skill.text.slice(skill.bodyStart));
 
 /** An earlier section does not get a say. */
 export const ownLanguage = (skill: Skill): string => languageOf(bodyOf(skill).replace(SECTION, ""));

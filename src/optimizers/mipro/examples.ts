@@ -8,6 +8,7 @@ import { withBody } from "../../skills/edits.ts";
 import { withLf } from "../../skills/lines.ts";
 import { templateVariables } from "../../skills/rules/host-syntax.ts";
 import type { Skill } from "../../skills/skill.ts";
+import { bodyOf } from "../body.ts";
 
 /** A training task with an answer that met all its criteria, as it would stand in the skill. */
 export interface Example {
@@ -48,8 +49,6 @@ const EXAMPLE = /<example>\n[\s\S]*?\n<\/example>/g;
 const BLOCK = new RegExp(String.raw`\n*^#+ .*\(evolve-skill\) *(?:\n+[^\n<#].*)?(?:\n+${EXAMPLE.source})+`, "m");
 /** An importer names its own source, so only these are known not to be conversations. */
 const PUBLIC_SOURCES = ["golden", "synthetic"];
-
-const bodyOf = (skill: Skill, text: string): string => withLf(text.slice(skill.bodyStart));
 
 /** The block of examples in a version of the skill, or "". */
 export const blockIn = (skill: Skill, text: string): string => BLOCK.exec(bodyOf(skill, text))?.[0].trim() ?? "";
@@ -94,7 +93,7 @@ export class ExampleWriter {
   coachedFor(task: Task): string {
     const { skill, words } = this;
     const needs = criteriaOf(task).map((criterion) => `- ${describeCriterion(criterion)}`);
-    return withBody(skill, [bodyOf(skill, skill.text).trimEnd(), "", words.coaching, ...needs].join("\n"));
+    return withBody(skill, [bodyOf(skill).trimEnd(), "", words.coaching, ...needs].join("\n"));
   }
 
   /** The example that a rollout gives: its answer if that passed, else the task's own label. */

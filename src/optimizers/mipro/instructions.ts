@@ -5,8 +5,8 @@ import { languageOf } from "../../core/language.ts";
 import { ask } from "../../models/program.ts";
 import type { Scored } from "../../scoring/evaluate.ts";
 import { requestInContext } from "../../scoring/request.ts";
-import { withLf } from "../../skills/lines.ts";
 import type { Edit } from "../../skills/skill.ts";
+import { bodyOf } from "../body.ts";
 import { proposeRules } from "../edits/rule-proposer.ts";
 import { describeFailures, failuresIn, WRITING_RULES } from "../feedback.ts";
 import type { Search } from "../search.ts";
@@ -83,7 +83,7 @@ export async function proposeInstructions(
   }
   const summary = await summariseTasks(search).catch(orFailure);
   const grounding = {
-    skill: withLf(skill.text.slice(skill.bodyStart)),
+    skill: bodyOf(skill),
     languageToWriteIn: languageOf(skill.text),
     charactersYouMayAdd: String(room),
     ...(goal && { usersGoal: goal }),

@@ -12,6 +12,7 @@ import { COSTS, type CostName, outputTokens } from "../../scoring/saving.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import { withLf } from "../../skills/lines.ts";
 import type { SkillFiles } from "../../skills/skill.ts";
+import { bodyOf } from "../body.ts";
 import { WRITING_RULES } from "../feedback.ts";
 import type { Search } from "../search.ts";
 import { type Cut, editsOf } from "./cut.ts";
@@ -113,7 +114,7 @@ function movesIn(search: Search, { moves = [] }: Reply, sections: Section[], tak
 export async function proposeCuts(search: Search, brief: SavingBrief): Promise<Cut[]> {
   const { skill } = search;
   const { text, files } = applyEdits(skill, editsOf(brief.kept));
-  const body = withLf(text.slice(skill.bodyStart));
+  const body = bodyOf(skill, text);
   const sections = brief.cost === "tokens" ? movableSections(skill, body) : [];
   const references = referencesRead({ ...skill.editable, ...files }, brief.rollouts);
   const input = {
