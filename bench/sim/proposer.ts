@@ -82,6 +82,9 @@ export function revise(world: World, reading: Reading, draw: unknown): Change[] 
   return withinRoom([...untangle(skill, tangled), ...apart], reading);
 }
 
+/** What is left of a change for an optimizer that can only add rules. */
+export const rulesIn = ({ replace }: Change): string[] => replace.match(/(?<=^- ).*/gm) ?? [];
+
 /** The same attempts, written out as a whole new skill. */
 export function rewritten(world: World, reading: Reading, draw: unknown): string {
   const apply = (text: string, { find, replace }: Change) =>

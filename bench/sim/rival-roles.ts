@@ -1,4 +1,4 @@
-import { revise, rewritten } from "./proposer.ts";
+import { revise, rewritten, rulesIn } from "./proposer.ts";
 import { part } from "./roles.ts";
 import { conventionsIn, type World } from "./world.ts";
 
@@ -16,9 +16,10 @@ function forSkillOpt(world: World, prompt: string, draw: unknown): string {
   const [, skill] = /^# Current skill\n(.*?)\n# Exact criteria/ms.exec(prompt);
   const [, learned = ""] = skill.split("LEARNED START");
   const changes = revise(world, { skill, missed: missedIn(prompt).slice(0, most) }, draw);
-  const edits = changes.flatMap(({ find, replace, conventions }) => {
+  const edits = changes.flatMap((change) => {
+    const { find, replace, conventions } = change;
     const rationale = `Answers missed ${conventions.join(", ")}.`;
-    const rules = replace.match(/(?<=^- ).*/gm) ?? [];
+    const rules = rulesIn(change);
     if (!find || !learned.includes(find)) return rules.map((content) => ({ op: "add", content, rationale }));
     const anchor = find.slice("- ".length);
     return [{ op: replace ? "replace" : "delete", content: rules[0] ?? anchor, anchor, rationale }];

@@ -1,4 +1,4 @@
-import { type Reading, revise, rewritten } from "./proposer.ts";
+import { type Reading, revise, rewritten, rulesIn } from "./proposer.ts";
 import { chance, conventionsIn, type World, word } from "./world.ts";
 
 /** What the simulated models read of a request. */
@@ -61,14 +61,6 @@ function edits(world: World, { user }: Prompt, draw: unknown) {
   }));
 }
 
-function addedAndRemoved(world: World, { user }: Prompt, draw: unknown) {
-  const changes = revise(world, readingOf(user), draw);
-  return {
-    add: changes.flatMap(({ replace }) => replace.split("\n")).filter(Boolean),
-    remove: changes.map(({ find }) => find).filter(Boolean),
-  };
-}
-
 function design(world: World) {
   const [complete, correct, format, faithful, ...more] = world.conventions
     .slice(-6)
@@ -101,7 +93,7 @@ export function reply(world: World, prompt: Prompt, draw: unknown): string {
   if (fields.c1) return JSON.stringify(judge(world, prompt, draw));
   if (fields.edits) return JSON.stringify({ edits: edits(world, prompt, draw) });
   if (fields.newSkill) return JSON.stringify({ newSkill: rewritten(world, readingOf(prompt.user), draw) });
-  if (fields.add) return JSON.stringify(addedAndRemoved(world, prompt, draw));
+  if (fields.rules) return JSON.stringify({ rules: revise(world, readingOf(prompt.user), draw).flatMap(rulesIn) });
   if (fields.summary) return JSON.stringify({ summary: "Users ask for documents, each with a few conventions." });
   if (fields.brief) return JSON.stringify(design(world));
   if (fields.messages) return JSON.stringify({ messages: messages(fields.messages.minItems, [world.seed, draw]) });
