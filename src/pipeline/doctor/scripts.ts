@@ -18,7 +18,7 @@ const PYTHON = process.platform === "win32" ? "python" : "python3";
 const PARSE_ALL = `import ast, json, sys
 def fault(path):
     try:
-        ast.parse(open(path, "rb").read())
+        ast.parse(open(path, "rb").read(), path)
         return ""
     except (SyntaxError, ValueError) as error:
         return str(error)
