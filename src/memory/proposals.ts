@@ -29,13 +29,22 @@ export function isDigestOf(text: string): (recorded: string) => boolean {
   return (recorded) => digests.includes(recorded);
 }
 
+const digestChecks = new WeakMap<Skill, (recorded: string) => boolean>();
+
+/** The same for a skill's text, which is hashed once however many events ask. */
+export function isTextOf(skill: Skill, recorded: string): boolean {
+  const check = digestChecks.get(skill) ?? isDigestOf(skill.text);
+  digestChecks.set(skill, check);
+  return check(recorded);
+}
+
 /** Whether the skill, with the other files that a run changed, is as that run found it. */
 export const isBaselineOf = (run: RunEvent, skill: Skill): boolean =>
-  isDigestOf(skill.text)(run.baseline) && !liveFiles(skill, run.files).some(({ changed }) => changed);
+  isTextOf(skill, run.baseline) && !liveFiles(skill, run.files).some(({ changed }) => changed);
 
 /** Whether it is as that run would have it. */
 export const isCandidateOf = (run: RunEvent, skill: Skill): boolean =>
-  isDigestOf(skill.text)(run.evolved) || holdsCandidate(skill, run);
+  isTextOf(skill, run.evolved) || holdsCandidate(skill, run);
 
 /** Events go by path, since two hosts can each have a skill of one name; and by name once the skill has moved. */
 export const isAbout = (event: { skill: string; path: string }, skill: Skill): boolean =>

@@ -38,6 +38,7 @@ export function liveFiles(
 
 /** Whether the skill now is exactly the candidate of a run that changed other files. */
 export function holdsCandidate(skill: Skill, run: { evolved: string; files?: ProposedFiles }): boolean {
+  if (Object.keys(run.files ?? {}).length === 0) return false;
   const files = Object.fromEntries(liveFiles(skill, run.files).map(({ path, text }) => [path, text]));
   return candidateDigest(skill.text, files) === run.evolved;
 }

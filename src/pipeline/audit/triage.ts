@@ -5,7 +5,7 @@ import type { Finding } from "../../health/finding.ts";
 import { between, isEffective, isJudged } from "../../health/use.ts";
 import { curable, worthOfFix } from "../../health/worth.ts";
 import type { RunEvent } from "../../memory/journal-events.ts";
-import { isAbout, isBaselineOf, isCandidateOf, isDigestOf, offersChange, ownRuns } from "../../memory/proposals.ts";
+import { isAbout, isBaselineOf, isCandidateOf, isTextOf, offersChange, ownRuns } from "../../memory/proposals.ts";
 import { percent } from "../../reports/format.ts";
 import type { Reason } from "../../reports/intent-record.ts";
 import { askedFor, type Grounds, reasonsFrom } from "../intents/choose.ts";
@@ -90,7 +90,7 @@ function consider(sick: Case, findings: Finding[], survey: Survey, terms: Terms)
     return `${recent} tries this quarter changed nothing; look at it yourself, or give it golden tasks`;
   }
   const failures = journal.filter(
-    (event) => event.type === "failure" && isAbout(event, skill) && isDigestOf(skill.text)(event.baseline),
+    (event) => event.type === "failure" && isAbout(event, skill) && isTextOf(skill, event.baseline),
   );
   return { ...sick, findings, tries, reason, worth: worthOfFix(findings, recent + failures.filter(lately).length) };
 }

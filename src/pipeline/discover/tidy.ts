@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { DAY } from "../../core/time.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { decisionsIn, discoveryProposals } from "../../memory/discoveries.ts";
-import { isAbout, isDigestOf } from "../../memory/proposals.ts";
+import { isAbout, isTextOf } from "../../memory/proposals.ts";
 import type { TidyReport } from "../../reports/discovery-record.ts";
 import { counted, percent, score, signed } from "../../reports/format.ts";
 import type { Worth } from "../../scoring/worth.ts";
@@ -66,9 +66,8 @@ function noBetter({ skill, proposals }: Case, { journal }: Survey): Surplus[] {
   const own = journal.filter((event) => "path" in event && isAbout({ ...event, path: event.path ?? "" }, skill));
   // Whoever merged a draft had read its test.
   const since = own.slice(own.findLastIndex((event) => "proposal" in event) + 1);
-  const isLive = isDigestOf(skill.text);
   const tests = (events: typeof own): Worth[] =>
-    events.flatMap((event) => ("worth" in event && event.worth) || []).filter(({ text }) => isLive(text));
+    events.flatMap((event) => ("worth" in event && event.worth) || []).filter(({ text }) => isTextOf(skill, text));
   const worth = tests(since).at(-1);
   if (!worth || proposals.open.length > 0 || tests(own).some(({ low }) => low > 0)) return [];
   const { tasks, withSkill, without, low, high } = worth;
