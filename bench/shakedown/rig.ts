@@ -28,7 +28,7 @@ export const SCENARIOS: Scenario[] = [
   { world: SMALL, flags: ["--tasks", "24"] },
   { world: { ...SMALL, fixRate: 0 }, graded: "by code" },
   { world: { ...SMALL, known: 6, stated: 1 }, graded: "by code" },
-  { world: { ...SMALL, judgeNoise: 1 }, graded: "by the judge" },
+  { world: { ...SMALL, judgeNoise: 1 }, graded: "by the judge", flags: ["--iterations", "1"] },
   { world: SMALL, graded: "by code", flags: ["--optimizer", "gepa", "--iterations", "3"] },
   { world: SMALL, graded: "by code", flags: ["--gate-command", "false"] },
   { world: SMALL, graded: "by code", cap: { calls: 80 } },
