@@ -17,15 +17,13 @@ const METRICS =
 const world = new World({ passFail: true, perTask: 1, conventions: 4, known: 0, fixRate: 1 });
 
 function theirDataset(source) {
-  const lines = world
-    .tasks(20)
-    .map(({ task_input, expected_behavior }) => ({
-      task_input,
-      expected_behavior,
-      difficulty: "medium",
-      category: "general",
-      source,
-    }));
+  const lines = world.tasks(20).map(({ task_input, expected_behavior }) => ({
+    task_input,
+    expected_behavior,
+    difficulty: "medium",
+    category: "general",
+    source,
+  }));
   const splits = { train: lines.slice(0, 10), val: lines.slice(10, 15), holdout: lines.slice(15) };
   return Object.fromEntries(
     Object.entries(splits).map(([name, tasks]) => [`datasets/skills/arxiv/${name}.jsonl`, jsonl(tasks)]),
