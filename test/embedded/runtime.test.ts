@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { fetchRuntime } from "../../src/models/embedded/runtime.ts";
 import { tempFolder } from "../support/folders.ts";
+import { keptIn } from "./cache.ts";
 
 const quiet = { emit: () => {} };
 
@@ -42,6 +43,6 @@ describe.skipIf(process.platform === "win32")("the runtime", () => {
   ])("says why an install failed, and keeps none of it", async (script, cause) => {
     const cache = withNpm(script);
     await expect(fetchRuntime(quiet)).rejects.toThrow(cause);
-    expect(readdirSync(cache)).toEqual([]);
+    expect(keptIn(cache)).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, join } from "node:path";
@@ -10,6 +10,7 @@ import type { EvolveEvent } from "../../src/core/events.ts";
 import { EMBEDDED_MODEL } from "../../src/models/embedded/name.ts";
 import { fetchWeights } from "../../src/models/embedded/weights.ts";
 import { tempFolder } from "../support/folders.ts";
+import { keptIn } from "./cache.ts";
 import { decodeBlock } from "./decode.ts";
 import { FILES, TINY } from "./tiny-model.ts";
 
@@ -83,7 +84,7 @@ test("downloads once for runs that overlap or follow, and reports progress", asy
   await Promise.all([fetchWeights(TINY, watch), fetchWeights(TINY, watch)]);
   await fetchWeights(TINY, watch);
   expect(weightRequests).toHaveLength(1);
-  expect(readdirSync(cache)).toEqual([`${EMBEDDED_MODEL}.gguf`]);
+  expect(keptIn(cache)).toEqual([`${EMBEDDED_MODEL}.gguf`]);
   expect(events.at(-1)).toEqual({ type: "progress", done: WEIGHTS.length, total: WEIGHTS.length });
 });
 
@@ -114,9 +115,9 @@ test.each([
   const error = await fetchWeights(TINY, quiet).catch((error) => error);
   expect(error).toBeInstanceOf(ProviderError);
   expect(error.message).toMatch(new RegExp(cause));
-  expect(readdirSync(cache)).toEqual([]);
+  expect(keptIn(cache)).toEqual([]);
   await fetchWeights(TINY, quiet);
-  expect(readdirSync(cache)).toHaveLength(1);
+  expect(keptIn(cache)).toHaveLength(1);
 });
 
 test("an interrupt rejects with its reason and leaves nothing", async () => {
@@ -125,15 +126,14 @@ test("an interrupt rejects with its reason and leaves nothing", async () => {
   const reason = new Error("interrupted");
   const emit = ({ type }: EvolveEvent) => type === "progress" && controller.abort(reason);
   await expect(fetchWeights(TINY, { emit, signal: controller.signal })).rejects.toBe(reason);
-  expect(readdirSync(cache)).toEqual([]);
+  expect(keptIn(cache)).toEqual([]);
 });
 
 test("clears what a killed run left behind", async () => {
   const { cache } = await startHub();
   const path = join(cache, `${EMBEDDED_MODEL}.gguf`);
-  mkdirSync(`${path}.lock`, { recursive: true });
-  utimesSync(`${path}.lock`, 0, 0);
+  mkdirSync(cache, { recursive: true });
   writeFileSync(`${path}.partial`, "half a model");
   await fetchWeights(TINY, quiet);
-  expect(readdirSync(cache)).toEqual([basename(path)]);
+  expect(keptIn(cache)).toEqual([basename(path)]);
 });
