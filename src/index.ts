@@ -1,13 +1,13 @@
 import { type AuditResult, audit as runAudit } from "./pipeline/audit/audit.ts";
 import type { AuditOptions } from "./pipeline/audit/options.ts";
-import { type ComparisonResult, runComparison } from "./pipeline/compare.ts";
-import { type CompareOptions, planComparison } from "./pipeline/compare-plan.ts";
+import { runComparison } from "./pipeline/compare.ts";
+import { planComparison } from "./pipeline/compare-plan.ts";
 import { runPlan } from "./pipeline/evolve.ts";
 import { checkOptions } from "./pipeline/library-options.ts";
-import type { EvolveOptions } from "./pipeline/options.ts";
+import type { CompareOptions, EvolveOptions } from "./pipeline/options.ts";
 import { planEvolve, summaryOf } from "./pipeline/plan.ts";
-import type { RunResult } from "./pipeline/result.ts";
 import type { PlanSummary } from "./reports/plan-summary.ts";
+import type { ComparisonResult, RunResult } from "./reports/run-result.ts";
 
 export { CapReached, EvolveError, ProviderError, UsageError } from "./core/errors.ts";
 export type { EvolveEvent } from "./core/events.ts";

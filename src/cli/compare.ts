@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
-import type { ComparisonResult } from "../pipeline/compare.ts";
 import { isFailed } from "../reports/run-record.ts";
+import type { ComparisonResult } from "../reports/run-result.ts";
 import { EXIT, interruptSignal } from "./exit.ts";
 import { dryRunFlag, jsonFlag, workspaceFlag } from "./flags.ts";
 import { type Flags, optionsFrom } from "./options.ts";

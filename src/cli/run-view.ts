@@ -1,8 +1,8 @@
 import type { Emit } from "../core/events.ts";
 import { type Plan, summaryOf } from "../pipeline/plan.ts";
-import type { RunResult } from "../pipeline/result.ts";
 import { counted, dollars, elapsed } from "../reports/format.ts";
 import { isFailed } from "../reports/run-record.ts";
+import type { RunResult } from "../reports/run-result.ts";
 import type { Flags } from "./options.ts";
 import { planLines } from "./plan-view.ts";
 import { printJson, printLines, printNote } from "./terminal.ts";

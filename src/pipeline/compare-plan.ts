@@ -9,22 +9,8 @@ import { familyOf } from "../models/settings.ts";
 import type { Skill } from "../skills/skill.ts";
 import { type Differences, differencesIn, loadSides } from "./compare-sides.ts";
 import { estimateComparison, shapeOf } from "./estimate.ts";
-import type { EvolveOptions } from "./options.ts";
+import type { CompareOptions } from "./options.ts";
 import { namesOf, type Plan, planFor, type Sides } from "./plan.ts";
-
-type SearchOnly =
-  "skill" | "file" | "intent" | "optimizer" | "iterations" | "gateCommand" | "runTests" | "refreshTasks";
-
-export interface CompareOptions extends Omit<EvolveOptions, SearchOnly> {
-  /** A skill's name, its folder, a file that holds a version of it, or "none". */
-  a: string;
-  /** The same; `a` again when only the model differs. */
-  b?: string;
-  /** Answers for `b`, in place of the eval model. */
-  versusModel?: string;
-  /** Use the training and validation tasks too, but for those that a search is known to have run. */
-  allTasks?: boolean;
-}
 
 /** Its `skill` is the one whose tasks are used. */
 export interface ComparisonPlan extends Plan {

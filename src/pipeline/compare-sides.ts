@@ -8,7 +8,7 @@ import { folderOf, ownFiles } from "../skills/files.ts";
 import { findSkill } from "../skills/find.ts";
 import { expandPath } from "../skills/paths.ts";
 import type { Skill, SkillFiles } from "../skills/skill.ts";
-import type { CompareOptions } from "./compare-plan.ts";
+import type { CompareOptions } from "./options.ts";
 import type { Plan, Side, Sides } from "./plan.ts";
 import { withoutTestData } from "./skill-folder.ts";
 

@@ -4,6 +4,7 @@ import { appendEvent } from "../memory/journal.ts";
 import { stampAt } from "../memory/journal-format.ts";
 import { writeRunFolder } from "../reports/run-folder.ts";
 import type { Holdout, RunRecord } from "../reports/run-record.ts";
+import type { ComparisonResult } from "../reports/run-result.ts";
 import { compareArms, lostOverATenth } from "../scoring/comparison.ts";
 import { fewestTasksToProve } from "../scoring/statistics.ts";
 import { type Worth, worthOf } from "../scoring/worth.ts";
@@ -15,17 +16,12 @@ import { outcomeOf } from "./intents/outcome.ts";
 import { refuseIfNothingScored } from "./pacer.ts";
 import { namesOf } from "./plan.ts";
 import { type Prepared, prepare, rolesIn, runnerFor } from "./prepare.ts";
-import { type RunResult, recordBasics, resultOf } from "./result.ts";
+import { recordBasics, resultOf } from "./result.ts";
 import { type RunContext, type Tracker, track } from "./tracker.ts";
 import { takingTurns } from "./turns.ts";
 
 /** A cap may leave tasks out of a larger set than this, and still make a fair gate. */
 const ENOUGH_TASKS = 48;
-
-export interface ComparisonResult extends RunResult {
-  /** False when it is unproven for want of scores, so that a loss could have gone unseen. */
-  conclusive: boolean;
-}
 
 /** A gate must not open because of an outage, a cap, or too few tasks to show any loss. */
 function isConclusive({ verdict, holdout }: RunRecord): boolean {

@@ -2,10 +2,10 @@ import { checkWritable } from "../core/storage.ts";
 import type { Workspace } from "../core/workspace.ts";
 import type { Role } from "../models/chat.ts";
 import { connect } from "../models/connect.ts";
+import type { RunResult } from "../reports/run-result.ts";
 import type { SharedOptions } from "./options.ts";
 import type { Plan } from "./plan.ts";
 import { rolesIn } from "./prepare.ts";
-import type { RunResult } from "./result.ts";
 import { carryOut } from "./run.ts";
 import type { RunContext } from "./tracker.ts";
 

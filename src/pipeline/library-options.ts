@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { UsageError } from "../core/errors.ts";
 import type { AuditOptions } from "./audit/options.ts";
-import type { CompareOptions } from "./compare-plan.ts";
-import type { EvolveOptions, SharedOptions } from "./options.ts";
+import type { CompareOptions, EvolveOptions, SharedOptions } from "./options.ts";
 
 // The command's flags are checked as they are read. Here a misspelt `dryRun` or a `maxCost` of NaN would spend money.
 

@@ -52,6 +52,20 @@ export interface EvolveOptions extends SharedOptions {
   dryRun?: boolean;
 }
 
+type SearchOnly =
+  "skill" | "file" | "intent" | "optimizer" | "iterations" | "gateCommand" | "runTests" | "refreshTasks";
+
+export interface CompareOptions extends Omit<EvolveOptions, SearchOnly> {
+  /** A skill's name, its folder, a file that holds a version of it, or "none". */
+  a: string;
+  /** The same; `a` again when only the model differs. */
+  b?: string;
+  /** Answers for `b`, in place of the eval model. */
+  versusModel?: string;
+  /** Use the training and validation tasks too, but for those that a search is known to have run. */
+  allTasks?: boolean;
+}
+
 export const DEFAULTS = {
   optimizer: "edits" as OptimizerName,
   tasks: 60,

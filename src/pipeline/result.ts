@@ -5,9 +5,10 @@ import { sizesOf } from "../datasets/task-plan.ts";
 import { writeEvolutionLog } from "../memory/evolution-log.ts";
 import { savePrivateFindings } from "../memory/findings.ts";
 import { appendEvent } from "../memory/journal.ts";
-import { type Metrics, metricsOf } from "../reports/metrics.ts";
+import { metricsOf } from "../reports/metrics.ts";
 import { type RunFiles, writeRunFolder } from "../reports/run-folder.ts";
 import type { RunRecord } from "../reports/run-record.ts";
+import type { RunResult } from "../reports/run-result.ts";
 import { verdictInWords } from "../reports/verdict.ts";
 import { needsJudge } from "../scoring/grade.ts";
 import { withSlashes } from "../skills/paths.ts";
@@ -16,11 +17,6 @@ import { namesOf, type Plan } from "./plan.ts";
 import type { Prepared } from "./prepare.ts";
 import { isPrivate } from "./task-source.ts";
 import type { Tracker } from "./tracker.ts";
-
-/** A finished run: its `metrics.json`, the verdict in plain words, and where its files are. */
-export interface RunResult extends Metrics, RunFiles {
-  summary: string;
-}
 
 type Found =
   | "evolvedText"

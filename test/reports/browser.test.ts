@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { marked } from "marked";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { redact } from "../../src/core/secrets.ts";
 import { daysAgo, library } from "../audit/library.ts";
 import { CHROMIUM, openFile, startBrowser } from "../support/browser.ts";
 import { runCommand } from "../support/command.ts";
@@ -109,7 +110,7 @@ describe.skipIf(!CHROMIUM && !process.env.CI)(
       const flags = ["--skill", path, "--dataset-path", "tasks.jsonl", "--goal", HOSTILE, ...models];
       const [asJson, asText] = [await runCommand(home, [...flags, "--json"]), await runCommand(home, flags)];
       const { json } = asJson;
-      expect([json.verdict, json.goal]).toEqual(["improved", HOSTILE]);
+      expect([json.verdict, json.goal]).toEqual(["improved", redact(HOSTILE)]);
       expect(asText.stdout).toMatch(/^Report +\S+report\.html$/m);
 
       const { page, troubles } = await openFile(browser, json.page);
