@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { lessonsIn } from "../../src/memory/lessons/lesson.ts";
@@ -139,4 +139,9 @@ describe("evolve-skill lessons", () => {
       environment: { platform: process.platform, runner: "chat" },
     });
   });
+});
+
+it("opens a journal that version 0.1.0 wrote", async () => {
+  const home = tempFolder({ "evolution/journal.jsonl": readFileSync("test/fixtures/0.1.0/journal.jsonl", "utf8") });
+  expect((await lessons(home)).json.lessons.map(({ skills }) => skills)).toEqual(Array(3).fill(["commit-message"]));
 });
