@@ -1,7 +1,7 @@
 import { mean } from "../../src/scoring/statistics.ts";
 import { COLOURS, dot, line, text } from "../race/figure.ts";
 import { ENTRANTS } from "./race.ts";
-import { difference, type Heat, OURS } from "./tables.ts";
+import { difference, type Heat, isRival } from "./tables.ts";
 
 const PANEL = { width: 320, height: 225, left: 42, top: 30, plotWidth: 262, plotHeight: 155 };
 const HEADER = 66;
@@ -11,7 +11,8 @@ const AXES = {
 };
 const MIDDLE = 'text-anchor="middle"';
 
-const colourOf = (name: string): string => (name === OURS ? "black" : COLOURS[Object.keys(ENTRANTS).indexOf(name)]);
+const colourOf = (name: string): string =>
+  [...COLOURS.slice(0, 5), "black", ...COLOURS.slice(5)][Object.keys(ENTRANTS).indexOf(name)];
 
 function panel({ title, runs }: Heat, axis: keyof typeof AXES): string {
   const { left, top, plotWidth, plotHeight } = PANEL;
@@ -46,9 +47,10 @@ function panel({ title, runs }: Heat, axis: keyof typeof AXES): string {
 export function figureOf(heats: Heat[]): string {
   const [width, height] = [3 * PANEL.width, HEADER + 2 * PANEL.height];
   const title = "Real models, one run each: test score, with the 95% interval of its gain over the original (dashed)";
+  const ours = new Set(heats.flatMap(({ runs }) => runs.filter((run) => !isRival(run)).map(({ name }) => name)));
   const legend = [...new Set(heats.flatMap(({ runs }) => runs.map(({ name }) => name)))].map((name, at) => {
     const x = PANEL.left + 110 * at;
-    return dot([x + 4, 50], colourOf(name), 4) + text(x + 14, 54, name === OURS ? `${name} (ours)` : name);
+    return dot([x + 4, 50], colourOf(name), 4) + text(x + 14, 54, ours.has(name) ? `${name} (ours)` : name);
   });
   const panels = (["tokens", "seconds"] as const).flatMap((axis, row) =>
     heats.map(

@@ -23,6 +23,8 @@ export const ENTRANTS: Record<string, (track: Track) => Entrant> = {
   skillopt: ({ shown }) => skillOpt({ editBudget: 4, trainTasks: 2 * shown, metric: "soft" }),
   "ax-gepa": ({ shown }) => axGepa({ minibatch: shown }),
   "best-of-3": ({ shown }) => bestOf(3, { trainTasks: 2 * shown }),
+  // As many rounds of proposals as the budget gives the rivals.
+  "edits-2": () => product({ iterations: 2 }),
   edits: () => product(),
   mipro: () => product({ optimizer: "mipro" }),
 };

@@ -11,9 +11,8 @@ export interface Heat {
   runs: NamedRun[];
 }
 
-export const OURS = "edits";
 /** Only the product has a verdict. */
-const isRival = (run: Run): boolean => run.verdict === undefined;
+export const isRival = (run: Run): boolean => run.verdict === undefined;
 
 export const difference = (scores: number[], others: number[]): Interval =>
   pairedInterval(scores.map((each, at) => each - others[at]));
@@ -36,24 +35,19 @@ function runRows({ title, runs }: Heat): string[][] {
 
 /** A rival is charged only up to the moment that it found its result, and the product for its whole search. */
 function targetRows({ title, runs }: Heat): string[][] {
-  const ours = runs.find(({ name }) => name === OURS);
   const [best] = runs
-    .filter(isRival)
+    .filter((run) => isRival(run) && mean(run.scores) > mean(run.baseline))
     .sort((a, b) => mean(b.scores) - mean(a.scores) || a.found.tokens - b.found.tokens);
-  if (!ours || !best) return [];
-  const lead = difference(ours.scores, best.scores);
-  const saving = best.found.tokens / ours.search.tokens;
-  const tokens = `${thousands(ours.search.tokens)} / ${thousands(best.found.tokens)}`;
-  return [
-    [
-      title,
-      best.name,
-      interval(lead),
-      tokens,
-      `${saving.toFixed(2)}x`,
-      lead.gain >= 0 && saving >= 2 ? "Met" : "Missed",
-    ],
-  ];
+  return runs
+    .filter((run) => !isRival(run))
+    .map(({ name, scores, baseline, search }) => {
+      const lead = difference(scores, best?.scores ?? baseline);
+      if (!best) return [title, name, "None gained", interval(lead), thousands(search.tokens), "", "Not tested"];
+      const saving = best.found.tokens / search.tokens;
+      const tokens = `${thousands(search.tokens)} / ${thousands(best.found.tokens)}`;
+      const outcome = lead.gain >= 0 && saving >= 2 ? "Met" : "Missed";
+      return [title, name, best.name, interval(lead), tokens, `${saving.toFixed(2)}x`, outcome];
+    });
 }
 
 function holdoutRows({ title, runs }: Heat): string[][] {
@@ -63,7 +57,15 @@ function holdoutRows({ title, runs }: Heat): string[][] {
 }
 
 export function tablesOf(heats: Heat[]): string {
-  const target = ["Skill", "Best rival", "Our score less its (95% interval)", "Tokens: ours / its", "Saving", "Target"];
+  const target = [
+    "Skill",
+    "Ours",
+    "Best rival",
+    "Our score less its (95% interval)",
+    "Tokens: ours / its",
+    "Saving",
+    "Target",
+  ];
   const runs = [
     "Skill",
     "Optimizer",
