@@ -22,7 +22,7 @@ export const COLOURS = [
 
 const AXIS: Record<Axis, { title: string; label: (value: number) => string }> = {
   tokens: { title: "tokens", label: (value) => (value < 1e6 ? `${value / 1e3}k` : `${value / 1e6}M`) },
-  seconds: { title: "wall time", label: (value) => `${value} s` },
+  seconds: { title: "virtual wall time", label: (value) => `${value} s` },
 };
 
 type Place = (cost: number, gain: number) => [x: number, y: number];

@@ -49,7 +49,7 @@ const median = (values: number[]): number => {
 
 function gainCell(runs: Run[]): string {
   const [gain, low, high] = withInterval([{ runs }], (resampled) => finalGain(resampled.runs));
-  return `${gain.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
+  return `${gain.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`.replaceAll("-0.00", "0.00");
 }
 
 /** How many times more the rivals spend than we do, to reach the target. */
