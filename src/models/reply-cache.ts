@@ -1,10 +1,9 @@
 import { opendir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { CapReached } from "../core/errors.ts";
 import { amountOf, fieldsOf, readCached } from "../core/json.ts";
 import { findCredentials, redactDeep } from "../core/secrets.ts";
-import { makePrivateFolder, saveFile } from "../core/storage.ts";
+import { makePrivateFolder, saveFile, writeWhole } from "../core/storage.ts";
 import { DAY } from "../core/time.ts";
 import type { Call, Outcome, Source } from "./source.ts";
 
@@ -81,7 +80,7 @@ export class ReplyCache {
 async function save(drawn: Outcome, path: string): Promise<Outcome> {
   const outcome = withoutCredentials(drawn);
   // A reply lost to a power cut is only asked for again, so it is not worth a flush to disk for each.
-  writeFileAtomic.sync(path, JSON.stringify(outcome), { fsync: false });
+  writeWhole(path, JSON.stringify(outcome), { flush: false });
   return outcome;
 }
 

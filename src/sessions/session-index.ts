@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { digest } from "../core/hash.ts";
-import { makePrivateFolder } from "../core/storage.ts";
+import { makePrivateFolder, writeWhole } from "../core/storage.ts";
 import type { Skipped } from "./conversation.ts";
 import type { Found } from "./copies.ts";
 import { type Entry, foundIn } from "./entries.ts";
@@ -91,7 +90,7 @@ class Shard {
     try {
       await folderReady();
       // A shard cut short by a power failure fails its checksum, so it need not be flushed.
-      await writeFileAtomic(this.path, Buffer.concat([Buffer.from(`${sha1(body)}\n`), body]), { fsync: false });
+      writeWhole(this.path, Buffer.concat([Buffer.from(`${sha1(body)}\n`), body]), { flush: false });
       for (const [key, { settled }] of this.unsaved) if (settled) this.unsaved.delete(key);
     } catch {
       // The index only saves time: a workspace that cannot be written still gets its answer.

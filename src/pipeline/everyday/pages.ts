@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { writeWhole } from "../../core/storage.ts";
 import type { Workspace } from "../../core/workspace.ts";
 import { readEveryday } from "../../memory/everyday/read.ts";
 import type { Signal } from "../../memory/everyday/signals.ts";
@@ -64,7 +64,7 @@ export async function writePages(workspace: Workspace): Promise<string[]> {
       !quotes && WITHHELD,
     ];
     const body = rows.length > 0 ? table(COLUMNS, rows) : "Nothing yet.";
-    await writeFileAtomic(path, `# ${title}\n\n${notes.filter(Boolean).join(" ")}\n\n${body}\n`, { mode: 0o600 });
+    writeWhole(path, `# ${title}\n\n${notes.filter(Boolean).join(" ")}\n\n${body}\n`, { mode: 0o600 });
     written.push(path);
   }
   return written;
