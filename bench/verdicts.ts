@@ -1,4 +1,4 @@
-// How often a run says "improved" when the true gain is known. Usage: npx tsx bench/verdicts.ts [runs]
+// How often a run says "improved" when the true gain is known. Usage: npx tsx bench/verdicts.ts [runs] [words in a case's name]
 import { pairedInterval } from "../src/scoring/statistics.ts";
 import { type Play, simulateRun } from "./sim/in-process.ts";
 import { attempt } from "./sim/proposer.ts";
@@ -17,16 +17,24 @@ const oneEdit: Play = (world, prompt, draw) => {
   return JSON.stringify({ edits: [{ find: "", replace, fixes: world.conventions, reason: "All four are missed." }] });
 };
 
+/** The worst case for the verdict: any edit works wonders in the search, and does nothing on the holdout. */
+const fooled: Play = (world, prompt, draw, onHoldout) => {
+  if (prompt.fields || onHoldout) return reply(world, prompt, draw);
+  const lacking = Number(prompt.system.includes("in mind"));
+  return reply(new World({ ...world.settings, lacking }, world.seed), prompt, draw);
+};
+
 const CASES: [name: string, settings: Partial<WorldSettings>, play?: Play][] = [
   ["No gain: the judge is pure noise", { ...FOUR, known: 0, judgeNoise: 1 }],
   ["No gain: every proposal is useless", { ...FOUR, known: 0, lacking: 0.5, fixRate: 0 }],
+  ["No gain: the search is always fooled", { ...FOUR, known: 0, lacking: 0.5, fixRate: 0 }, fooled],
   ["Gain 0.15: one of four criteria, 0.2 to 0.8", { ...FOUR, known: 3, lacking: 0.2, stated: 0.8 }],
   ["Gain 0.15: all four criteria, 0.5 to 0.65", { ...FOUR, known: 0, lacking: 0.5, stated: 0.65 }, oneEdit],
 ];
 
 const share = (count: number, of: number) => `${count} of ${of} (${((100 * count) / of).toFixed(1)}%)`;
 
-for (const [name, settings, play] of CASES) {
+for (const [name, settings, play] of CASES.filter(([each]) => each.includes(process.argv[3] ?? ""))) {
   const verdicts: string[] = [];
   for (let run = 0; run < runs; run++)
     verdicts.push((await simulateRun(new World(settings, FIRST_SEED + run), {}, play)).result.verdict);

@@ -12,7 +12,7 @@ import { forEachRole } from "../race/course.ts";
 import { type Prompt, reply } from "./roles.ts";
 import { chance, type World } from "./world.ts";
 
-export type Play = (world: World, prompt: Prompt, draw: unknown) => string;
+export type Play = (world: World, prompt: Prompt, draw: unknown, onHoldout?: boolean) => string;
 
 /** The product's whole run on a simulated world, with function calls in place of HTTP so that thousands of runs are quick. */
 export async function simulateRun(world: World, options: EvolveOptions = {}, play: Play = reply) {
@@ -24,7 +24,8 @@ export async function simulateRun(world: World, options: EvolveOptions = {}, pla
     async (request: ChatRequest) => {
       const key = String(chance(request));
       const [system, user] = [request.messages[0].content, request.messages.at(-1).content];
-      const text = play(world, { system, user, fields: request.schema?.properties }, key);
+      const onHoldout = request.sample.includes("holdout");
+      const text = play(world, { system, user, fields: request.schema?.properties }, key, onHoldout);
       const usage = {
         calls: 1,
         promptTokens: estimateTokens(system + user),
@@ -32,7 +33,7 @@ export async function simulateRun(world: World, options: EvolveOptions = {}, pla
         cost: 0,
       };
       await budget.replay(key, usage);
-      if (!seen.has(key) && !request.sample.includes("holdout")) {
+      if (!seen.has(key) && !onHoldout) {
         search.tokens += usage.promptTokens + usage.completionTokens;
         search.answers += Number(!request.schema);
       }
