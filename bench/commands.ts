@@ -1,6 +1,6 @@
 // Every command and the library, on a small home and on one ten times as large. Run `npm run build` first.
 //
-//   npx tsx bench/commands.ts [runs of each] [words in a case's name]
+//   npx tsx bench/commands.ts [runs of each] [a pattern for the cases]
 //
 // The model answers at once, so the figures are the product's own. Each is the median of whole processes.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -93,7 +93,9 @@ async function furnish(scale: number) {
     "Library: `evolve`": (seed) =>
       call(`evolve(${JSON.stringify({ ...options, intent: "optimize", maxCalls: 5000, seed: 100 + seed })})`),
     "Library: `compare`": (seed) =>
-      call(`compare(${JSON.stringify({ ...options, a: "none", b: options.skill, maxCalls: 5000, seed: 100 + seed })})`),
+      call(
+        `compare(${JSON.stringify({ ...options, a: "none", b: options.skill, skill: undefined, maxCalls: 5000, seed: 100 + seed })})`,
+      ),
     "Library: `audit`": () => call("audit({ dryRun: true })"),
     "`init`": () => command("init"),
   };
@@ -102,7 +104,7 @@ async function furnish(scale: number) {
 
 const homes = [await furnish(1), await furnish(10)];
 console.log("| | Small: s | CPU s | MB | Ten times: s | CPU s | MB |\n|---|---|---|---|---|---|---|");
-for (const name of Object.keys(homes[0].cases).filter((each) => each.includes(only))) {
+for (const name of Object.keys(homes[0].cases).filter((each) => new RegExp(only).test(each))) {
   const cells = [];
   for (const { home, cases } of homes) {
     const results = [];

@@ -17,10 +17,13 @@ export async function measure(args: string[], home: string, input = "") {
     input,
   });
   const lines = stderr.trim().split("\n");
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(lines.pop());
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(lines.findLast((line) => line.startsWith("{")));
   return {
     status: exitCode,
-    message: lines.slice(-3).join(" "),
+    message: lines
+      .filter((line) => !line.startsWith("{"))
+      .slice(-3)
+      .join(" "),
     seconds: durationMs / 1000,
     cpuSeconds: (userCPUTime + systemCPUTime) / 1e6,
     megabytes: maxRSS / 1024,
