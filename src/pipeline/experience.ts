@@ -93,7 +93,8 @@ export function runEvent(plan: Plan, record: RunRecord, key: string, folder: str
 
 export function unfinishedEvent(plan: Plan, error: unknown, interrupted: boolean): JournalEvent {
   // A provider's message can quote the request.
-  const [cause = ""] = plan.settings.evalSource === "synthetic" ? redact(messageOf(error)).split("\n") : [];
+  const { evalSource, privateGoal } = plan.settings;
+  const [cause = ""] = evalSource === "synthetic" && !privateGoal ? redact(messageOf(error)).split("\n") : [];
   const kind = error instanceof Error ? error.name : "Error";
   return {
     ...stampAt(Date.now()),
