@@ -51,6 +51,10 @@ export function modelIds(settings: ModelSettings): Record<Role, string> {
   };
 }
 
+/** No text leaves the machine. */
+export const isAllLocal = (settings: ModelSettings): boolean =>
+  Object.values(modelIds(settings)).every((id) => id === LOCAL_MODEL);
+
 /** The ids as a report gives them, with the embedded model under its own name. */
 export function modelNames(ids: Record<Role, string>): Record<Role, string> {
   const name = (role: Role): string => (ids[role] === LOCAL_MODEL ? EMBEDDED_MODEL : ids[role]);
@@ -59,7 +63,7 @@ export function modelNames(ids: Record<Role, string>): Record<Role, string> {
 
 /** Whether a run could start: there is a key or a server, or every role is local. */
 export async function hasProvider(settings: ModelSettings): Promise<boolean> {
-  if (Object.values(modelIds(settings)).every((id) => id === LOCAL_MODEL)) return true;
+  if (isAllLocal(settings)) return true;
   const endpoint = endpointAt(settings.baseUrl);
   return endpoint.kind === "other" || (await findKey(endpoint, settings.keyFile)) !== undefined;
 }

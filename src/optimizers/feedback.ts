@@ -4,7 +4,7 @@ import type { Scored } from "../scoring/evaluate.ts";
 import { describeCriterion, type Grade } from "../scoring/grade.ts";
 import { requestInContext } from "../scoring/request.ts";
 import { sizeLimit } from "../skills/constraints.ts";
-import { withLf } from "../skills/lines.ts";
+import { bodyOf } from "./body.ts";
 import type { Search } from "./search.ts";
 
 const EXAMPLES_A_CRITERION = 2;
@@ -91,7 +91,7 @@ export function describeFailures(failures: Failure[]): { failedAnswers: string; 
 /** What every proposer is shown first: this version of the skill, the room that it has left, and what the user wants of it. */
 export function describeSkill({ skill, goal, insights }: Search, text: string): Record<string, string> {
   return {
-    skill: withLf(text.slice(skill.bodyStart)),
+    skill: bodyOf(skill, text),
     charactersYouMayAdd: String(sizeLimit(skill) - text.length),
     ...(goal && { usersGoal: goal }),
     ...(insights.length > 0 && { bearInMind: insights.join("\n") }),

@@ -30,11 +30,12 @@ export async function recall(
   events: JournalEvent[],
   splits: Splits,
 ): Promise<RunMemory> {
+  const privateTasks = isPrivate(settings, { splits });
   // What was learned from conversations goes only into a run for which the user chose conversations too.
-  const journal = isPrivate(settings, { splits }) ? withPrivateFindings(events, workspace) : events;
+  const journal = privateTasks ? withPrivateFindings(events, workspace) : events;
   return {
     rejected: rejectedEdits(runsOf(journal, skill), skill, namesOf({ models, settings }).eval),
     lessons: lessonsFor(lessonsIn(journal), skill, criteriaIn(splits.train.slice(0, MOST_TRAIN_TASKS))),
-    insights: await insightsFor(workspace, skill.name, { privateTasks: isPrivate(settings, { splits }) }),
+    insights: await insightsFor(workspace, skill.name, { privateTasks }),
   };
 }

@@ -136,8 +136,9 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
     : { verdict: "unchanged", faults: [], holdout: null };
 
   const { dataset, pacer } = prepared;
+  const baseline = versionKey({ skillText: skill.text });
   const onBaseline = pacer.rollouts.filter(
-    ({ attempt }) => versionKey(attempt) === versionKey({ skillText: skill.text }) && attempt.sample === "train/0",
+    ({ attempt }) => attempt.sample === "train/0" && versionKey(attempt) === baseline,
   );
   const record: RunRecord = {
     ...recordBasics(plan, prepared, tracker, startedAt),

@@ -11,7 +11,7 @@ import { datasetFolder, loadSaved, saveDataset } from "../datasets/store.ts";
 import { syntheticWorkload, usesTools } from "../datasets/synthetic-size.ts";
 import type { PendingTasks, TaskPlan } from "../datasets/task-plan.ts";
 import { endpointAt } from "../models/endpoint.ts";
-import { LOCAL_MODEL, modelIds } from "../models/settings.ts";
+import { isAllLocal } from "../models/settings.ts";
 import type { Skill } from "../skills/skill.ts";
 import type { RunSettings } from "./options.ts";
 
@@ -60,8 +60,7 @@ async function planFromSessions(context: TaskContext, path: string, saved: Datas
   const { sessions: paths, signal, tasks: size, seed, goal, refreshTasks: refresh = false } = settings;
   // Planning creates no workspace, and a dry run leaves one as it is.
   const cacheFolder = !settings.dryRun && existsSync(workspace.cache) ? workspace.cache : undefined;
-  const isLocal = Object.values(modelIds(settings)).every((id) => id === LOCAL_MODEL);
-  const recipient = isLocal ? undefined : endpointAt(settings.baseUrl).url;
+  const recipient = isAllLocal(settings) ? undefined : endpointAt(settings.baseUrl).url;
   const { planMined } = await import("../datasets/mined/plan.ts");
   const stores = { paths, cacheFolder, signal };
   return planMined(skill, { path, saved, stores, size, seed, goal, pinned, refresh, recipient });

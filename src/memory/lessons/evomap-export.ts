@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { digest } from "../../core/hash.ts";
 import { type Fields, isFields } from "../../core/json.ts";
 import type { JournalEvent, RunEvent } from "../journal-events.ts";
-import { confidenceIn, type Lesson, lessonsIn } from "./lesson.ts";
+import { confidenceIn, type Lesson, lessonsIn, linesOf } from "./lesson.ts";
 
 const SCHEMA_VERSION = "1.6.0";
 
@@ -22,7 +22,6 @@ function asset(type: string, fields: Fields): Fields {
   return { ...record, asset_id: `sha256:${hash}` };
 }
 
-const linesIn = (text: string): string[] => text.split(/\r?\n/).filter((line) => line.trim());
 const geneId = (lesson: Lesson): string => `gene_${lesson.id}`;
 const capsuleId = (lesson: Lesson): string => `capsule_${lesson.id}`;
 const eventId = (run: RunEvent): string => `evt_${digest(run.folder, run.at).slice(0, 12)}`;
@@ -38,11 +37,11 @@ const fingerprintOf = ({ environment, evalModel }: RunEvent): Fields => ({
 });
 
 function blastRadius(edits: Lesson["edit"][]): Fields {
-  const lines = edits.flatMap(({ find, replace }) => [...linesIn(find), ...linesIn(replace)]);
+  const lines = edits.flatMap(({ find, replace }) => [...linesOf(find), ...linesOf(replace)]);
   return { files: new Set(edits.map(({ file }) => file)).size, lines: lines.length };
 }
 
-const strategyOf = ({ text, edit }: Lesson): string[] => (text ? linesIn(text) : [`Remove: ${edit.find}`]);
+const strategyOf = ({ text, edit }: Lesson): string[] => (text ? linesOf(text) : [`Remove: ${edit.find}`]);
 
 function gene(lesson: Lesson, run: RunEvent): Fields {
   return asset("Gene", {
@@ -58,7 +57,7 @@ function gene(lesson: Lesson, run: RunEvent): Fields {
 
 function capsule(lesson: Lesson, run: RunEvent): Fields {
   const { edit, criteria, confirmedBy } = lesson;
-  const marked = (text: string, mark: string): string[] => linesIn(text).map((line) => mark + line);
+  const marked = (text: string, mark: string): string[] => linesOf(text).map((line) => mark + line);
   return asset("Capsule", {
     id: capsuleId(lesson),
     trigger: criteria,

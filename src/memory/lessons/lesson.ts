@@ -19,7 +19,7 @@ export interface Lesson {
   elsewhere?: Pick<ImportEvent, "worked" | "failed">;
 }
 
-const linesOf = (text: string): string[] => text.split(/\r?\n/).filter((line) => line.trim());
+export const linesOf = (text: string): string[] => text.split(/\r?\n/).filter((line) => line.trim());
 
 function addedBy({ find, replace }: Edit): string {
   const old = new Set(linesOf(find).map((line) => line.trim()));

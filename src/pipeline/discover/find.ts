@@ -4,7 +4,7 @@ import type { JournalEvent } from "../../memory/journal-events.ts";
 import { NO_USAGE } from "../../models/budget.ts";
 import type { Usage } from "../../models/chat.ts";
 import { endpointAt } from "../../models/endpoint.ts";
-import { LOCAL_MODEL, modelIds } from "../../models/settings.ts";
+import { isAllLocal } from "../../models/settings.ts";
 import type { DiscoveryRecord, TidyReport } from "../../reports/discovery-record.ts";
 import { isInShard, type Survey } from "../audit/survey.ts";
 import { type RunSettings, withDefaults } from "../options.ts";
@@ -94,8 +94,7 @@ export async function findDiscoveries(survey: Survey, options: FindOptions): Pro
 
 /** Said before anything is sent, and by a dry run. */
 export function whatIsSent(options: FindOptions): string {
-  if (Object.values(modelIds(options)).every((id) => id === LOCAL_MODEL))
-    return "No conversation text leaves this machine: every model runs here.";
+  if (isAllLocal(options)) return "No conversation text leaves this machine: every model runs here.";
   return `For each draft, some of its requests go to ${redact(endpointAt(options.baseUrl).url)}, with their corrections, the turns before them and their tool results, and so do your skills' names and descriptions. Keys, passwords, e-mail addresses and home paths are replaced first.`;
 }
 
