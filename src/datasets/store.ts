@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { UsageError } from "../core/errors.ts";
 import { digest } from "../core/hash.ts";
+import { readCached } from "../core/json.ts";
 import { makePrivateFolder, saveFile, saveJson } from "../core/storage.ts";
 import { SPLIT_NAMES, type Splits } from "../core/task.ts";
 import { folderName, type Workspace } from "../core/workspace.ts";
@@ -17,13 +18,13 @@ const receiptSchema = z.object({ complete: z.boolean(), digests: z.array(z.strin
 type Receipt = z.infer<typeof receiptSchema>;
 
 export function datasetFolder(workspace: Workspace, skill: Skill, source: "synthetic" | "sessiondb"): string {
-  const folder = join(workspace.datasets, folderName(skill.name));
+  const folder = join(workspace.datasets, skill.datasetName ?? folderName(skill.name));
   return source === "sessiondb" ? join(folder, "sessiondb") : folder;
 }
 
 /** The saved tasks with any edits of the user's; undefined if there are none, or their save was interrupted. */
 export async function loadSaved(folder: string, pinned: Pinned): Promise<Dataset | undefined> {
-  if (!hasSplitFiles(folder) || !(await readReceipt(folder)).complete) return undefined;
+  if (!hasSplitFiles(folder) || !readReceipt(folder).complete) return undefined;
   return readSplitFolder(folder, pinned);
 }
 
@@ -33,7 +34,7 @@ export async function saveDataset(folder: string, splits: Splits, options: { pri
     path: splitFile(folder, name),
     content: splits[name].map((task) => `${JSON.stringify(task)}\n`).join(""),
   }));
-  const ours = (await readReceipt(folder)).digests;
+  const ours = readReceipt(folder).digests;
   for (const { path } of files) {
     if (existsSync(path) && !ours.includes(digest(await readFile(path, "utf8")))) {
       throw new UsageError(`${path} holds your own tasks or edits, so it was not replaced`, {
@@ -50,10 +51,6 @@ export async function saveDataset(folder: string, splits: Splits, options: { pri
 }
 
 /** With no readable receipt, every file counts as the user's. */
-async function readReceipt(folder: string): Promise<Receipt> {
-  try {
-    return receiptSchema.parse(JSON.parse(await readFile(join(folder, RECEIPT), "utf8")));
-  } catch {
-    return { complete: true, digests: [] };
-  }
+function readReceipt(folder: string): Receipt {
+  return receiptSchema.safeParse(readCached(join(folder, RECEIPT))).data ?? { complete: true, digests: [] };
 }

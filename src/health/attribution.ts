@@ -19,7 +19,7 @@ function sharedLength(a: string, b: string): number {
 }
 
 /** Of several skills with one name, the one that this host loaded: its own, the nearest to its store, the user's. */
-function loadedBy<T extends Named>({ host, path }: ConversationSummary, namesakes: T[]): T | undefined {
+export function loadedBy<T extends Named>({ host, path }: ConversationSummary, namesakes: T[]): T | undefined {
   if (namesakes.length < 2) return namesakes[0];
   const own = namesakes.filter((skill) => skill.host === host);
   const possible = own.length > 0 ? own : namesakes.filter((skill) => skill.host === "other");

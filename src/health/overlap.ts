@@ -1,3 +1,5 @@
+import { phrasesOf } from "../core/phrases.ts";
+
 /** Wording that more texts than this have is a template, and says nothing about any two of them. */
 const FEW = 4;
 /** Less than a sentence in common is chance. */
@@ -6,32 +8,11 @@ const FEWEST_SHARED = 8;
 const COPY = { phrases: 12, share: 0.1 };
 /** Each copy is paired with no more of the earlier ones, so that hundreds of them do not make every pair. */
 const COPIES_PAIRED = 10;
-/** Scripts from here on (kana, Han, Hangul) have no spaces to go by, so each character is a word. */
-const FIRST_UNSPACED = 0x3040;
 
 export interface Overlap {
   first: number;
   second: number;
   share: number;
-}
-
-/** A hash of every three words running. It reads character codes, since a large library has millions of words. */
-function phrasesOf(text: string): Uint32Array {
-  const lower = `${text.toLowerCase()} `;
-  const phrases = new Uint32Array(lower.length);
-  let [count, older, old, word] = [0, 0, 0, 0];
-  for (let index = 0; index < lower.length; index++) {
-    const code = lower.charCodeAt(index);
-    const unspaced = code >= FIRST_UNSPACED && code < 0xff00;
-    const letter = (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || (code >= 0xc0 && code < 0x2000);
-    if (letter || unspaced) word = Math.imul(word ^ code, 0x01000193) + 1;
-    if (letter || word === 0) continue;
-    phrases[count++] = Math.imul(Math.imul(older, 0x9e3779b1) ^ old, 0x85ebca6b) ^ word;
-    older = old;
-    old = word;
-    word = 0;
-  }
-  return phrases.slice(0, count);
 }
 
 /** Calls `visit` with the holders of each phrase that few texts have. One flat sort stands in for comparing all pairs. */

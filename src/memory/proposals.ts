@@ -1,10 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../core/hash.ts";
+import { isVersionOf, sampleOf } from "../core/phrases.ts";
 import { DAY } from "../core/time.ts";
 import type { Workspace } from "../core/workspace.ts";
 import type { ProposalReport } from "../reports/audit-record.ts";
 import { withLf } from "../skills/lines.ts";
+import { readHostFile } from "../skills/paths.ts";
 import type { Skill } from "../skills/skill.ts";
 import type { JournalEvent, MergeEvent, RunEvent } from "./journal-events.ts";
 import { stampAt } from "./journal-format.ts";
@@ -55,6 +57,10 @@ export const offersChange = ({ verdict }: RunEvent): boolean => verdict === "imp
 export const ownRuns = (journal: JournalEvent[], skill: Skill): RunEvent[] =>
   journal.filter((event): event is RunEvent => event.type === "run" && isAbout(event, skill));
 
+/** A run whose skill is no longer where it was may have been another skill's of this name. */
+const isNamesakes = (folder: string, { text }: Skill): boolean =>
+  readHostFile(join(folder, "baseline.md"), (baseline) => !isVersionOf(sampleOf(baseline), text)) ?? false;
+
 async function noticeMerge(run: RunEvent, folder: string, skill: Skill, now: number): Promise<MergeEvent | undefined> {
   const others = liveFiles(skill, run.files);
   const changes = await mergedChanges(run, folder, skill.text, others);
@@ -75,6 +81,7 @@ export async function proposalsFor(
   );
   for (const run of runs.values()) {
     const folder = join(workspace.root, run.folder);
+    if (run.path !== skill.path && isNamesakes(folder, skill)) continue;
     const age = now - Date.parse(run.at);
     const decisions = journal.filter((event) => "folder" in event && event.folder === run.folder);
     const declined = decisions.some(({ type }) => type === "dismissal") || !existsSync(join(folder, "evolved.md"));

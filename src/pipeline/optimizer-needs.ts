@@ -1,7 +1,5 @@
 import { digest } from "../core/hash.ts";
 import { appendEveryday } from "../memory/everyday/events.ts";
-import { tallyOf } from "../memory/everyday/tally-index.ts";
-import type { Population } from "../memory/genome/population.ts";
 import { allowingExamples } from "../optimizers/mipro/exemption.ts";
 import type { Search, SearchResult } from "../optimizers/search.ts";
 import { comparableName } from "../sessions/skill-signals.ts";
@@ -20,11 +18,6 @@ export function withExamplesAllowed(search: Search, { settings }: Plan, pacer: P
     (skill, tasks) => constraintsFor(skill, tasks, settings.goal),
   );
   return { ...search, faultsOf };
-}
-
-export async function populationFor({ workspace, skill, settings }: Plan): Promise<Population | undefined> {
-  if (settings.optimizer !== "genome") return undefined;
-  return (await tallyOf(workspace, comparableName(skill.name))).population;
 }
 
 /** A repeat of a run breeds the same generation, which counts once; one resumed under a higher cap breeds another. */

@@ -2,6 +2,7 @@ import { UsageError } from "../core/errors.ts";
 import { digest } from "../core/hash.ts";
 import { redact } from "../core/secrets.ts";
 import { type Workspace, workspaceAt } from "../core/workspace.ts";
+import { claimedWhenBuilt, placeTasks } from "../datasets/owner.ts";
 import { sizesOf, type TaskPlan } from "../datasets/task-plan.ts";
 import { candidatesJudged, pinnedTasks, testsOf } from "../memory/history.ts";
 import { readJournal } from "../memory/journal.ts";
@@ -112,15 +113,18 @@ export async function planFor(found: Skill, given: EvolveOptions, reason?: Reaso
   const options = { ...given, goal: given.goal && redact(given.goal) };
   const workspace = workspaceAt(options.workspace);
   const journal = await readJournal(workspace);
-  const { intent, settings, notices } = await planIntent({ skill: found, options, workspace, journal }, reason);
-  const skill = await openFolder({ skill: found, workspace, settings, intent });
+  const place = placeTasks(found, workspace, journal);
+  const placed = { ...found, datasetName: place.datasetName };
+  const { intent, settings, notices } = await planIntent({ skill: placed, options, workspace, journal }, reason);
+  const skill = await openFolder({ skill: placed, workspace, settings, intent });
   refuseCredentials(skill);
   await checkCommands(skill, settings);
   const tests = testsOf(journal, skill);
   // A later seed must not move the tasks that a run left unused, or repeating that run would pay.
   const splitSeed = tests.find(({ source }) => source === "golden")?.seed;
   const goal = await goalOf(skill, settings);
-  const tasks = await goal.planTasks({ skill, workspace, settings, pinned: pinnedTasks(tests), splitSeed });
+  const planned = await goal.planTasks({ skill, workspace, settings, pinned: pinnedTasks(tests), splitSeed });
+  const tasks = claimedWhenBuilt(planned, skill, workspace);
   refuseTooFewTasks(tasks);
 
   const holdout = goal.design(Number.POSITIVE_INFINITY, sizesOf(tasks).holdout);
@@ -143,6 +147,7 @@ export async function planFor(found: Skill, given: EvolveOptions, reason?: Reaso
     outlook,
     notices: [
       ...notices,
+      ...(options.datasetPath || settings.evalSource !== "synthetic" ? [] : place.notices),
       ...tasks.notices,
       ...(await unreadableReferences(skill)),
       ...scriptNotices({ skill, workspace, settings, intent }),

@@ -1,4 +1,5 @@
 import { criteriaOf, type Splits, type Task } from "../core/task.ts";
+import { tallyOf } from "../memory/everyday/tally-index.ts";
 import { withPrivateFindings } from "../memory/findings.ts";
 import type { Population } from "../memory/genome/population.ts";
 import { rejectedEdits, runsOf } from "../memory/history.ts";
@@ -7,6 +8,7 @@ import { lessonsIn } from "../memory/lessons/lesson.ts";
 import { lessonsFor } from "../memory/lessons/relevant.ts";
 import type { RejectedEdit } from "../reports/run-record.ts";
 import { describeCriterion } from "../scoring/grade.ts";
+import { comparableName } from "../sessions/skill-signals.ts";
 import type { Edit } from "../skills/skill.ts";
 import { MOST_TRAIN_TASKS } from "./allowance.ts";
 import { insightsFor } from "./everyday/advise.ts";
@@ -37,5 +39,7 @@ export async function recall(
     rejected: rejectedEdits(runsOf(journal, skill), skill, namesOf({ models, settings }).eval),
     lessons: lessonsFor(lessonsIn(journal), skill, criteriaIn(splits.train.slice(0, MOST_TRAIN_TASKS))),
     insights: await insightsFor(workspace, skill.name, { privateTasks }),
+    population:
+      settings.optimizer === "genome" ? (await tallyOf(workspace, comparableName(skill.name))).population : undefined,
   };
 }

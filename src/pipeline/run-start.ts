@@ -3,8 +3,8 @@ import { digest } from "../core/hash.ts";
 import { readCached } from "../core/json.ts";
 import { makePrivateFolder, saveJson } from "../core/storage.ts";
 import type { Splits } from "../core/task.ts";
+import { claimTasks } from "../datasets/owner.ts";
 import type { Spend } from "./allowance.ts";
-import { populationFor } from "./optimizer-needs.ts";
 import { namesOf, type Plan } from "./plan.ts";
 import { type RunMemory, recall } from "./run-memory.ts";
 
@@ -19,7 +19,8 @@ export interface RunStart {
 /** Fixes what a run starts from, so that resuming or repeating it takes the same decisions and pays for none again. */
 export async function fixStart(plan: Plan, splits: Splits, datasetSpend: Spend): Promise<RunStart> {
   const { skill, journal, workspace } = plan;
-  const { optimizer, iterations, seed, goal, agent, baseUrl, maxAnswerTokens } = plan.settings;
+  const { optimizer, iterations, seed, goal, agent, baseUrl, maxAnswerTokens, evalSource } = plan.settings;
+  if (evalSource !== "golden") claimTasks(plan.tasks.path, skill, workspace);
   const key = digest(skill.name, skill.text, skill.editable, splits, namesOf(plan), {
     intent: plan.sides ? "compare" : plan.intent.name,
     optimizer,
@@ -40,7 +41,6 @@ export async function fixStart(plan: Plan, splits: Splits, datasetSpend: Spend):
     memory: await recall(plan, first < 0 ? journal : journal.slice(0, first), splits),
     datasetSpend,
   };
-  start.memory.population = await populationFor(plan);
   await makePrivateFolder(workspace.cache);
   await saveJson(path, start);
   return start;

@@ -62,7 +62,7 @@ async function planFromSessions(context: TaskContext, path: string, saved: Datas
   const cacheFolder = !settings.dryRun && existsSync(workspace.cache) ? workspace.cache : undefined;
   const recipient = isAllLocal(settings) ? undefined : endpointAt(settings.baseUrl).url;
   const { planMined } = await import("../datasets/mined/plan.ts");
-  const stores = { paths, cacheFolder, signal };
+  const stores = { paths, cacheFolder, signal, search: settings };
   return planMined(skill, { path, saved, stores, size, seed, goal, pinned, refresh, recipient });
 }
 

@@ -23,6 +23,8 @@ export interface Skill {
   withheld?: string[];
   /** The other files that edits may reach, as they are on disk. */
   editable?: SkillFiles;
+  /** Its folder among the workspace's datasets, which a namesake's tasks can make differ from its name. */
+  datasetName?: string;
 }
 
 /** An exact replacement in the body. An empty `find` adds `replace` at the end. */

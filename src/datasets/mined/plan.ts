@@ -3,7 +3,6 @@ import { chmod } from "node:fs/promises";
 import { UsageError } from "../../core/errors.ts";
 import { makePrivateFolder } from "../../core/storage.ts";
 import type { Splits } from "../../core/task.ts";
-import type { ScanOptions } from "../../sessions/scan.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { type Amendment, amendDataset, checkAmendable, type Ledger, readLedger, saveLedger } from "../amend.ts";
 import type { Dataset, Pinned } from "../dataset.ts";
@@ -14,13 +13,13 @@ import { usesTools } from "../synthetic-size.ts";
 import type { PendingTasks, TaskPlan } from "../task-plan.ts";
 import type { Mining } from "./build.ts";
 import { builtNotice, fewNotices, foundNotices, nothingRelevant, privacyNotice, unseenNotice } from "./notices.ts";
-import { surveySessions } from "./survey.ts";
+import { surveySessions, type Where } from "./survey.ts";
 import { minedWorkload } from "./workload.ts";
 
 export interface MinedOptions {
   path: string;
   saved: Dataset | undefined;
-  stores: ScanOptions;
+  stores: Where;
   /** How many tasks a new dataset gets. */
   size: number;
   seed: number;
@@ -31,7 +30,7 @@ export interface MinedOptions {
   recipient: string | undefined;
 }
 
-const OUR_FILES = /^(?:\.gitignore|\.DS_Store|\.written\.json|(?:train|val|holdout)\.jsonl)$/;
+const OUR_FILES = /^(?:\.gitignore|\.DS_Store|\.(?:written|skill)\.json|(?:train|val|holdout)\.jsonl)$/;
 
 /** The folder is closed to other users and to git, which must not happen to one that holds anything else. */
 async function refuseSharedFolder(path: string): Promise<void> {

@@ -1,10 +1,12 @@
+import { isVersionOf, sampleOf } from "../../core/phrases.ts";
 import type { Task } from "../../core/task.ts";
 import { fingerprint } from "../../core/task-fingerprint.ts";
 import { type Scan, type ScanOptions, scanSessions } from "../../sessions/scan.ts";
+import { listSkills, type SkillSearch } from "../../skills/find.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { type Exchange, LEFT_OUT, readExchanges } from "./exchanges.ts";
 import { searchRequests } from "./search.ts";
-import { type Candidate, candidatesIn, withoutInvocation } from "./turns.ts";
+import { type Candidate, candidatesIn, isThisSkill, withoutInvocation } from "./turns.ts";
 
 const MOST_SEARCHED = 40;
 
@@ -16,6 +18,11 @@ export interface Survey {
   leftOut: string[];
   /** The ids of every relevant turn and complaint, taken or not. */
   relevant: string[];
+}
+
+/** Where the conversations are, and the skills that they may have used. */
+export interface Where extends ScanOptions {
+  search: SkillSearch;
 }
 
 /** What a saved dataset already has. */
@@ -52,10 +59,16 @@ function spread(skill: Skill, candidates: Candidate[], saved: Task[], size: numb
   });
 }
 
+/** The installed skills that have its name and are no copies of it. */
+async function namesakesOf(skill: Skill, search: SkillSearch): Promise<Skill[]> {
+  const { skills } = await listSkills(search);
+  return skills.filter(({ name, text }) => isThisSkill(skill, name) && !isVersionOf(sampleOf(text), skill.text));
+}
+
 /** Turns that used the skill come first, corrected ones before the others, and then what the search finds. */
-export async function surveySessions(skill: Skill, where: ScanOptions, known: Known, size: number): Promise<Survey> {
+export async function surveySessions(skill: Skill, where: Where, known: Known, size: number): Promise<Survey> {
   const scan = await scanSessions(where);
-  const candidates = candidatesIn(scan.conversations, skill);
+  const candidates = candidatesIn(scan.conversations, skill, await namesakesOf(skill, where.search));
   const worth = ({ complaints, turn }: Candidate): number =>
     complaints.length > 0 ? 2 : Number(turn.tools.length > 0);
   const relevant = [

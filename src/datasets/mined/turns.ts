@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import { digest } from "../../core/hash.ts";
+import { loadedBy } from "../../health/attribution.ts";
 import type { ConversationSummary, TurnSummary } from "../../sessions/conversation.ts";
 import { sameSkill } from "../../sessions/skill-signals.ts";
 import type { Skill } from "../../skills/skill.ts";
@@ -30,7 +31,7 @@ const mayComplain = ({ number, copy, skills, request }: TurnSummary): boolean =>
 const turnId = ({ host, id }: ConversationSummary, { number, request }: TurnSummary): string =>
   `real-${digest(host, id, number, request).slice(0, 10)}`;
 
-function isThisSkill(skill: Skill, name: string): boolean {
+export function isThisSkill(skill: Skill, name: string): boolean {
   return skill.kind === "skill" && (sameSkill(name, skill.name) || sameSkill(name, basename(dirname(skill.path))));
 }
 
@@ -63,20 +64,21 @@ function groupNamer(conversations: ConversationSummary[]): (conversation: Conver
 
 /**
  * The requests, newest first, that a person or a scheduled job made with this skill or with none.
- * A complaint is never one of them: it belongs to the request before it.
+ * A complaint is never one of them: it belongs to the request before it. `namesakes` are other skills of its name.
  */
-export function candidatesIn(conversations: ConversationSummary[], skill: Skill): Candidate[] {
+export function candidatesIn(conversations: ConversationSummary[], skill: Skill, namesakes: Skill[] = []): Candidate[] {
   const groupOf = groupNamer(conversations);
   const candidates = conversations.flatMap((conversation) => {
     const { turns, job } = conversation;
     const group = groupOf(conversation);
+    const isMeant = (loadedBy(conversation, [skill, ...namesakes]) ?? skill) === skill;
     return turns.flatMap((turn, index): Candidate[] => {
       const isSubagent = turn.number === 0 && !job;
       if (turn.copy || turn.correction || isSubagent || !withoutInvocation(skill, turn.request)) return [];
       let end = index + 1;
       while (turns[end]?.correction) end++;
       const skills = turns.slice(index, end).flatMap((each) => each.skills);
-      const usedSkill = skills.some((name) => isThisSkill(skill, name));
+      const usedSkill = isMeant && skills.some((name) => isThisSkill(skill, name));
       if (!usedSkill && skills.length > 0 && skill.kind === "skill") return [];
       const complaints = turns.slice(index + 1, end).map((each) => turnId(conversation, each));
       const next = turns[end];

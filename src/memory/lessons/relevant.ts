@@ -2,6 +2,8 @@ import { terms } from "../../core/similarity.ts";
 import { sum } from "../../scoring/statistics.ts";
 import { withLf } from "../../skills/lines.ts";
 import type { Edit, Skill } from "../../skills/skill.ts";
+import type { RunEvent } from "../journal-events.ts";
+import { isTextOf } from "../proposals.ts";
 import { confidenceIn, type Lesson } from "./lesson.ts";
 
 const MOST_LESSONS = 12;
@@ -43,9 +45,13 @@ export function lessonsFor(lessons: Lesson[], skill: Skill, criteria: Map<string
     confirmedBy.length > 0 ? confirmedBy.flatMap(({ description }) => description ?? []) : [signals.join(" "), text];
   const askSame = likenessAmong([...criteria.values(), ...credible.flatMap((lesson) => lesson.criteria)]);
   const doSame = likenessAmong([skill.description, ...credible.flatMap(scopesOf)]);
+  // A moved or copied skill has its name and much the same purpose, and a namesake has only the name.
+  const wasOnThisSkill = ({ skill: name, path, baseline, description = skill.description }: RunEvent): boolean =>
+    name === skill.name &&
+    (path === skill.path || isTextOf(skill, baseline) || doSame(description, skill.description) >= ALIKE.skill);
 
   const ranked = credible.flatMap((lesson) => {
-    const isOwn = lesson.confirmedBy.some((run) => run.skill === skill.name);
+    const isOwn = lesson.confirmedBy.some(wasOnThisSkill);
     const edit = fitted(lesson, skill, isOwn);
     if (!edit) return [];
     const claims = lesson.criteria.flatMap((statement) => {

@@ -1,9 +1,9 @@
 import { messageOf, UsageError } from "../../core/errors.ts";
-import { digest } from "../../core/hash.ts";
 import { isFromConversation } from "../../core/task.ts";
 import { workspaceAt } from "../../core/workspace.ts";
 import type { Dataset } from "../../datasets/dataset.ts";
 import { loadGolden, ownTasks } from "../../datasets/golden.ts";
+import { nameApart } from "../../datasets/owner.ts";
 import { tasksIn } from "../../datasets/splits.ts";
 import { datasetFolder, loadSaved } from "../../datasets/store.ts";
 import { candidatesJudged } from "../../memory/history.ts";
@@ -40,8 +40,8 @@ async function planOn(
   // What made the skill sick is in its newest conversations, so mined tasks always take those in.
   const settings = { ...options, evalSource: source, refreshTasks: source === "sessiondb" };
   if (source === "golden") return planFor(skill, settings, reason);
-  // Datasets go by name, which would give two skills of one name the same tasks.
-  const apart = { ...skill, name: `${skill.name.slice(0, 50)}-${digest(skill.path).slice(0, 6)}` };
+  // Skills of one name may run side by side here, before either has claimed the folder of that name.
+  const apart = { ...skill, datasetName: nameApart(skill) };
   const workspace = workspaceAt(options.workspace);
   const isTaken =
     source === "synthetic" && isMined(await loadSaved(datasetFolder(workspace, skill, source), new Map()));
