@@ -58,8 +58,10 @@ export const ownRuns = (journal: JournalEvent[], skill: Skill): RunEvent[] =>
   journal.filter((event): event is RunEvent => event.type === "run" && isAbout(event, skill));
 
 /** A run whose skill is no longer where it was may have been another skill's of this name. */
-const isNamesakes = (folder: string, { text }: Skill): boolean =>
-  readHostFile(join(folder, "baseline.md"), (baseline) => !isVersionOf(sampleOf(baseline), text)) ?? false;
+function isNamesakes(folder: string, { text }: Skill): boolean {
+  const isLike = (own: string): boolean => isVersionOf(sampleOf(own), text) || isVersionOf(sampleOf(text), own);
+  return ["baseline.md", "evolved.md"].every((name) => readHostFile(join(folder, name), isLike) === false);
+}
 
 async function noticeMerge(run: RunEvent, folder: string, skill: Skill, now: number): Promise<MergeEvent | undefined> {
   const others = liveFiles(skill, run.files);
