@@ -1,4 +1,4 @@
-import { z } from "zod";
+import { isFields, parseJson } from "../core/json.ts";
 import type { Task } from "../core/task.ts";
 import type { ChatMessage, Model, ToolCall, ToolSpec } from "../models/chat.ts";
 import { listSkillFiles, readSkillFile } from "../skills/files.ts";
@@ -34,11 +34,8 @@ function fixtureTools(task: Task): ToolSpec[] {
 }
 
 function argumentsOf(call: ToolCall): Record<string, unknown> | undefined {
-  try {
-    return z.record(z.string(), z.unknown()).parse(JSON.parse(call.arguments || "{}"));
-  } catch {
-    return undefined;
-  }
+  const parsed = parseJson(call.arguments || "{}");
+  return isFields(parsed) ? parsed : undefined;
 }
 
 /** Gives the model the skill, its files and the task's tools, as an agent would. Nothing is executed. */

@@ -1,5 +1,6 @@
 import { createContext, Script } from "node:vm";
 import { UsageError } from "../core/errors.ts";
+import { fieldsOf, parseJson } from "../core/json.ts";
 import type { Check } from "../core/task.ts";
 import { compileCheckPattern } from "../core/task-schema.ts";
 import type { Answer } from "./runner.ts";
@@ -22,12 +23,8 @@ function matches(source: string, text: string): boolean {
 }
 
 function isJson(text: string, keys: string[] = []): boolean {
-  try {
-    const value: unknown = JSON.parse(text);
-    return keys.every((key) => typeof value === "object" && value !== null && Object.hasOwn(value, key));
-  } catch {
-    return false;
-  }
+  const value = parseJson(text);
+  return value !== undefined && keys.every((key) => Object.hasOwn(fieldsOf(value), key));
 }
 
 const caseless = (text: string): string => text.normalize().toLowerCase();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fieldsOf, parseJson } from "../../core/json.ts";
 import type { ChatMessage, ChatReply } from "../../models/chat.ts";
 import { contentText, knownEntries, type Protocol, speaker } from "./protocol.ts";
 
@@ -50,14 +51,8 @@ function whole(reply: ChatReply, id: string): { content: Block[] } & Record<stri
   };
 }
 
-/** Arguments that are not JSON become none, so that the agent tells the model what is missing. */
-function inputOf(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return {};
-  }
-}
+/** Arguments that are no JSON object become none, so that the agent tells the model what is missing. */
+const inputOf = (json: string): unknown => fieldsOf(parseJson(json));
 
 function blockEvents(part: Block, index: number): Record<string, unknown>[] {
   const [start, delta] =
