@@ -12,7 +12,6 @@ import { type ComparisonPlan, planOfSide, tasksCompared, trialOf } from "./compa
 import { withConnection } from "./evolve.ts";
 import { isNamedGoal } from "./goals/names.ts";
 import { runHoldout } from "./holdout.ts";
-import { outcomeOf } from "./intents/outcome.ts";
 import { refuseIfNothingScored } from "./pacer.ts";
 import { namesOf } from "./plan.ts";
 import { type Prepared, prepare, rolesIn, runnerFor } from "./prepare.ts";
@@ -106,7 +105,8 @@ export async function compareSides(plan: ComparisonPlan, context: RunContext, ve
     evolvedText: sides.b.text ?? "",
     evolvedFiles: differences.b,
     compared: { a: named("a"), b: named("b") },
-    ...outcomeOf(plan, { verdict: holdout?.verdict ?? "unchanged", holdout }, null, []),
+    verdict: holdout?.verdict ?? "unchanged",
+    intent: null,
     holdout,
     optimizer: "none",
     search: { rounds: 0, stopped: "there was none", cutByCap: false, trainScore: null },

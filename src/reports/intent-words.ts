@@ -39,6 +39,7 @@ function ordinaryInWords({ tasks, tasks_worse, baseline_score, evolved_score, in
 
 /** The plan's statement, and what came of the checks that it promised. */
 export function intentLines({ intent, holdout, draft }: RunRecord): [label: string, text: string][] {
+  if (!intent) return [];
   const { reproduction, ordinary } = intent;
   const lines = statementLines(intent);
   if (reproduction) lines.push(["Reproduction", reproductionInWords(reproduction)]);
@@ -50,7 +51,7 @@ export function intentLines({ intent, holdout, draft }: RunRecord): [label: stri
 
 /** The verdict's grounds, where the intent's own checks decided it. */
 export function intentVerdict({ intent, verdict, search, holdout }: RunRecord): string | undefined {
-  const { reproduction, ordinary } = intent;
+  const { reproduction, ordinary } = intent ?? {};
   if (verdict === "unchanged" && reproduction && search.stopped === NOT_REPRODUCED) {
     return `Unchanged: ${NOT_REPRODUCED}, so no repair was tried. With the skill as it is, ${reproductionInWords(reproduction)}. Give it tasks that show the failure, with --dataset-path or --eval-source sessiondb.`;
   }

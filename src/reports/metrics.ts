@@ -74,7 +74,7 @@ export function metricsOf(record: RunRecord): Metrics {
   return {
     format: 1,
     verdict: record.verdict,
-    intent: record.compared ? null : record.intent,
+    intent: record.intent,
     compared: record.compared ?? null,
     skill_name: record.skill.name,
     timestamp: timestamp(record.startedAt),

@@ -69,7 +69,8 @@ export interface RunRecord {
   /** Set when the new text was drafted from requests, with no search: a skill of its own, or a section of this one. */
   draft?: "skill" | "section";
   verdict: Verdict;
-  intent: IntentRecord;
+  /** Null for a comparison. */
+  intent: IntentRecord | null;
   startedAt: Date;
   seconds: number;
   seed: number;

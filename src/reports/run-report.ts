@@ -147,14 +147,13 @@ export const noticeBlocks = ({ notices }: RunRecord): string[] => [bullets(notic
 
 /** The sections that say how the run went, by their headings. */
 export function background(record: RunRecord): [heading: string, blocks: string[]][] {
-  const intent = record.compared ? [] : intentLines(record);
   const rejected = record.rejected.map(({ edit, why }) => [
     plain(shown(edit.find, 200)),
     plain(shown(edit.replace, 200)),
     plain(why),
   ]);
   return [
-    ["Intent", [bullets(intent.map(([label, text]) => `${label}: ${plain(text)}`))]],
+    ["Intent", [bullets(intentLines(record).map(([label, text]) => `${label}: ${plain(text)}`))]],
     ["Rejected proposals", rejected.length > 0 ? [table(["Old text", "New text", "Why"], rejected)] : []],
     ["Faults that the skill already had", [bullets(record.baselineFaults.map((fault) => plain(faultLine(fault))))]],
     ["The run", [facts(record)]],
