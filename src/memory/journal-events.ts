@@ -102,25 +102,19 @@ const mergeEvent = z.object({
 /** The user does not want a run's change. */
 const dismissalEvent = z.object({ ...stamp, type: z.literal("dismissal"), skill: z.string(), folder: z.string() });
 
-/** An audit's run ended without a verdict, through no fault of the provider's. */
-const failureEvent = z.object({
-  ...stamp,
-  type: z.literal("failure"),
-  skill: z.string(),
-  path: z.string(),
-  baseline: z.string(),
-});
-
 /** A run ended with no verdict. */
 const unfinishedEvent = z.object({
   ...stamp,
-  type: z.literal("unfinished"),
+  /** Version 0.2.0 wrote `failure` for an audit's setback, without the model, the environment and the cause. */
+  type: z.enum(["unfinished", "failure"]).transform(() => "unfinished" as const),
   ...reason,
   skill: z.string(),
   path: z.string(),
-  evalModel: z.string(),
-  environment,
-  why: z.string(),
+  evalModel: z.string().optional(),
+  environment: environment.optional(),
+  why: z.string().optional(),
+  /** The digest of the skill's text, when an audit's run failed through no fault of the provider's. */
+  baseline: z.string().optional(),
 });
 
 /** Advice from another tool, which no holdout here has confirmed. */
@@ -142,7 +136,6 @@ export const journalEvent = z.discriminatedUnion("type", [
   comparisonEvent,
   mergeEvent,
   dismissalEvent,
-  failureEvent,
   unfinishedEvent,
   importEvent,
   discoveryEvent,
@@ -151,6 +144,7 @@ export const journalEvent = z.discriminatedUnion("type", [
 export type RunEvent = z.infer<typeof runEvent>;
 /** An event that used tasks. */
 export type TestEvent = RunEvent | z.infer<typeof comparisonEvent>;
+export type UnfinishedEvent = z.infer<typeof unfinishedEvent>;
 export type Findings = z.infer<typeof findings>;
 export type Environment = z.infer<typeof environment>;
 export type ImportEvent = z.infer<typeof importEvent>;

@@ -3,6 +3,7 @@ import type { Workspace } from "../core/workspace.ts";
 import type { Role } from "../models/chat.ts";
 import { connect } from "../models/connect.ts";
 import type { RunResult } from "../reports/run-result.ts";
+import { noteUnfinished } from "./experience.ts";
 import type { SharedOptions } from "./options.ts";
 import type { Plan } from "./plan.ts";
 import { rolesIn } from "./prepare.ts";
@@ -27,5 +28,10 @@ export async function withConnection<T>(
 }
 
 export function runPlan(plan: Plan): Promise<RunResult> {
-  return withConnection(plan.settings, plan.workspace, rolesIn(plan), (context) => carryOut(plan, context));
+  return withConnection(plan.settings, plan.workspace, rolesIn(plan), (context) =>
+    carryOut(plan, context).catch(async (error: unknown) => {
+      await noteUnfinished(plan, error);
+      throw error;
+    }),
+  );
 }

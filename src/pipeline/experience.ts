@@ -6,7 +6,8 @@ import { redact, redactDeep } from "../core/secrets.ts";
 import type { Splits, Task } from "../core/task.ts";
 import { fingerprint } from "../core/task-fingerprint.ts";
 import { NO_FINDINGS } from "../memory/findings.ts";
-import type { Environment, Findings, JournalEvent, RunEvent } from "../memory/journal-events.ts";
+import { appendEvent } from "../memory/journal.ts";
+import type { Environment, Findings, RunEvent, UnfinishedEvent } from "../memory/journal-events.ts";
 import { stampAt } from "../memory/journal-format.ts";
 import { candidateDigest, proposedFiles } from "../memory/proposed-files.ts";
 import type { RunRecord } from "../reports/run-record.ts";
@@ -34,7 +35,7 @@ export function findingsOf({ kept, rejected, searchRollouts, goal }: RunRecord):
 }
 
 function whyNoGain({ verdict, search, faults, holdout, intent }: RunRecord): string | undefined {
-  if (intent.ordinary && intent.ordinary.harm !== "none") return "ordinary tasks got worse";
+  if (intent?.ordinary && intent.ordinary.harm !== "none") return "ordinary tasks got worse";
   if (verdict === "unproven" && !holdout) return "only the gate could check its scripts";
   return {
     improved: undefined,
@@ -91,7 +92,7 @@ export function runEvent(plan: Plan, record: RunRecord, key: string, folder: str
   };
 }
 
-export function unfinishedEvent(plan: Plan, error: unknown, interrupted: boolean): JournalEvent {
+export function unfinishedEvent(plan: Plan, error: unknown, interrupted: boolean): UnfinishedEvent {
   // A provider's message can quote the request.
   const { evalSource, privateGoal } = plan.settings;
   const [cause = ""] = evalSource === "synthetic" && !privateGoal ? redact(messageOf(error)).split("\n") : [];
@@ -107,4 +108,12 @@ export function unfinishedEvent(plan: Plan, error: unknown, interrupted: boolean
     environment: environmentOf(plan),
     why: interrupted ? "it was interrupted" : [kind, excerpt(cause, 200)].filter(Boolean).join(": "),
   };
+}
+
+/** `setback` has the next audits rank the skill lower, for as long as it has this text. */
+export async function noteUnfinished(plan: Plan, error: unknown, setback = false): Promise<void> {
+  const event = unfinishedEvent(plan, error, plan.settings.signal?.aborted ?? false);
+  const baseline = setback ? digest(plan.skill.text) : undefined;
+  // A full disk fails here too, and the first error is the one to report.
+  await appendEvent(plan.workspace, { ...event, baseline }).catch(() => {});
 }

@@ -3,6 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { worldHandler } from "../../bench/sim/roles.ts";
 import { World } from "../../bench/sim/world.ts";
+import { digest } from "../../src/core/hash.ts";
+import { workspaceAt } from "../../src/core/workspace.ts";
+import { readJournal } from "../../src/memory/journal.ts";
 import { chat, SKILL, writer } from "../mining/support.ts";
 import { edit, jsonl, obedient, RULE } from "../support/project.ts";
 import type { Handler } from "../support/provider.ts";
@@ -61,7 +64,7 @@ test("it evolves the sick under one error rate, then pays nothing until there is
 });
 
 test("a skill that fails stops no other, and sets the exit code", async () => {
-  const { audit, upset, pathOf } = await library(["memo", "cursed", "garbled"], (request, response) =>
+  const { audit, upset, pathOf, home } = await library(["memo", "cursed", "garbled"], (request, response) =>
     request.system.includes("cursed") ? { status: 400, text: "No." } : obedient()(request, response),
   );
   for (const name of ["memo", "cursed", "garbled"]) upset(name);
@@ -70,6 +73,9 @@ test("a skill that fails stops no other, and sets the exit code", async () => {
   expect(byName(json.evolved, "outcome")).toEqual({ memo: "improved", cursed: "failed", garbled: "failed" });
   expect(byName(json.evolved, "error").garbled).toContain("not UTF-8");
   expect(code).toBe(1);
+  expect((await readJournal(workspaceAt(home))).filter(({ type }) => type === "unfinished")).toMatchObject([
+    { skill: "cursed", why: "ProviderError", baseline: digest(readFileSync(pathOf("cursed"), "utf8")) },
+  ]);
 });
 
 test("a tight cap still gives every skill a verdict", async () => {

@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { messageOf, ProviderError, UsageError } from "../../core/errors.ts";
 import { digest } from "../../core/hash.ts";
 import type { Workspace } from "../../core/workspace.ts";
-import { appendEvent, readJournal } from "../../memory/journal.ts";
+import { readJournal } from "../../memory/journal.ts";
 import type { RunEvent } from "../../memory/journal-events.ts";
-import { stampAt } from "../../memory/journal-format.ts";
 import type { EvolutionReport } from "../../reports/audit-record.ts";
 import { withConnection } from "../evolve.ts";
+import { noteUnfinished } from "../experience.ts";
 import type { Plan } from "../plan.ts";
 import { rolesIn } from "../prepare.ts";
 import { carryOut } from "../run.ts";
@@ -53,29 +53,39 @@ async function planChoice(choice: Choice, { survey, options }: Work): Promise<Pl
   return planSkill(sick, choice, { ...options, evalSource, maxCalls, maxCost: choice.share * capOf(options) });
 }
 
-/** Runs the choices side by side on one connection, and returns the errors of those that failed. */
-async function runTogether(choices: Choice[], skillsCompared: number, work: Work): Promise<Map<Choice, unknown>> {
+/** Why a choice has no verdict. There is no plan when its run never began. */
+interface Failure {
+  error: unknown;
+  plan?: Plan;
+}
+
+/** Runs the choices side by side on one connection, and returns those that failed. */
+async function runTogether(choices: Choice[], skillsCompared: number, work: Work): Promise<Map<Choice, Failure>> {
   const { sitting, options, workspace } = work;
-  const errors = new Map<Choice, unknown>();
+  const failures = new Map<Choice, Failure>();
   const plans = new Map<Choice, Plan>();
   for (const choice of choices) {
     await planChoice(choice, work).then(
       (plan) => plans.set(choice, plan),
-      (error: unknown) => errors.set(choice, error),
+      (error: unknown) => failures.set(choice, { error }),
     );
   }
-  if (plans.size === 0) return errors;
+  if (plans.size === 0) return failures;
 
   await withConnection(options, workspace, [...new Set([...plans.values()].flatMap(rolesIn))], (shared) => {
     const context = { ...shared, connection: sitting.ledger.watching(shared.connection), skillsCompared };
     return Promise.all(
-      [...plans].map(([choice, plan]) => carryOut(plan, context).catch((error: unknown) => errors.set(choice, error))),
+      [...plans].map(([choice, plan]) =>
+        carryOut(plan, context).catch((error: unknown) => failures.set(choice, { error, plan })),
+      ),
     );
   }).catch((error: unknown) => {
-    for (const choice of plans.keys()) errors.set(choice, error);
+    for (const choice of plans.keys()) failures.set(choice, { error });
   });
+  if (options.signal?.aborted)
+    for (const { error, plan } of failures.values()) if (plan) await noteUnfinished(plan, error);
   options.signal?.throwIfAborted();
-  return errors;
+  return failures;
 }
 
 /** Evolves the chosen skills that have no verdict yet. One that fails is reported, and stops no other. */
@@ -83,18 +93,21 @@ export async function evolveChoices({ number, choices, comparisons }: Cycle, wor
   const { options, workspace } = work;
   const done = await finishedRuns(choices, work);
   const pending = runnable(choices).filter((choice) => !done.has(choice));
-  const errors = await runTogether(pending, comparisons, work);
+  const failures = await runTogether(pending, comparisons, work);
   // One skill's refused prompts can close the connection for all, so each gets a turn alone. Nothing is paid twice.
-  const halted = pending.length > 1 ? pending.filter((choice) => errors.get(choice) instanceof ProviderError) : [];
-  for (const choice of halted) errors.set(choice, (await runTogether([choice], comparisons, work)).get(choice));
+  const halted = pending.filter((choice) => pending.length > 1 && failures.get(choice)?.error instanceof ProviderError);
+  for (const choice of halted) {
+    const again = (await runTogether([choice], comparisons, work)).get(choice);
+    if (again) failures.set(choice, again);
+  }
 
   const runs = await finishedRuns(choices, work);
-  for (const choice of pending.filter((each) => !runs.has(each))) {
-    const { name, path, baseline } = choice;
+  for (const [choice, { error, plan }] of failures) {
+    if (runs.has(choice)) continue;
     // It is saved with the next cycle's choices, so that an audit that resumes there does not come back to this one.
-    choice.error = messageOf(errors.get(choice));
-    if (errors.get(choice) instanceof ProviderError && runs.size === 0) continue;
-    await appendEvent(workspace, { ...stampAt(Date.now()), type: "failure", skill: name, path, baseline });
+    choice.error = messageOf(error);
+    const isOutage = error instanceof ProviderError && runs.size === 0;
+    if (plan) await noteUnfinished(plan, error, !isOutage);
   }
   return choices.map((choice) => {
     const planned = plannedEvolution(choice, number, options);

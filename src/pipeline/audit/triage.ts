@@ -90,7 +90,8 @@ function consider(sick: Case, findings: Finding[], survey: Survey, terms: Terms)
     return `${recent} tries this quarter changed nothing; look at it yourself, or give it golden tasks`;
   }
   const failures = journal.filter(
-    (event) => event.type === "failure" && isAbout(event, skill) && isTextOf(skill, event.baseline),
+    (event) =>
+      event.type === "unfinished" && event.baseline && isAbout(event, skill) && isTextOf(skill, event.baseline),
   );
   return { ...sick, findings, tries, reason, worth: worthOfFix(findings, recent + failures.filter(lately).length) };
 }
