@@ -19,6 +19,8 @@ const fold = (text: string): string => text.normalize("NFKC").toLowerCase();
 
 /** Search terms, in order and with repeats: words, and overlapping pairs of characters where there are no spaces. */
 export function terms(text: string): string[] {
+  // Most text is plain ASCII, which needs none of the Unicode tables.
+  if (!/\P{ASCII}/u.test(text)) return text.toLowerCase().match(/[a-z\d]+/g) ?? [];
   return [...fold(text).matchAll(TERM)].flatMap(([word, unspaced]) => {
     const chars = [...(unspaced ?? "")];
     return chars.length > 1 ? chars.slice(1).map((char, index) => `${chars[index]}${char}`) : word;

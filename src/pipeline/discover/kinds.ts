@@ -1,7 +1,8 @@
 import { groupsOf } from "../../core/groups.ts";
 import { mean } from "../../scoring/statistics.ts";
 import type { Request } from "./requests.ts";
-import { askIn, isSameTopic, sharedWords, type Topic } from "./topics.ts";
+import { askIn, isSameTopic, type Topic } from "./topics.ts";
+import { type Entry, freeWithAny, indexWords, take, type Word, wordsIn } from "./word-index.ts";
 
 /** Requests that ask for the same thing. */
 export interface Kind {
@@ -20,7 +21,8 @@ const FEWEST_FOR_CHANCE = 1000;
 
 /** Words that may be what a kind is about. */
 interface Seed {
-  words: Topic;
+  /** The rarer first. */
+  words: [Word] | [Word, Word];
   count: number;
   /** The mean share of its requests' words that the kind must account for. */
   explains: number;
@@ -28,20 +30,12 @@ interface Seed {
 
 export const timesOf = (requests: Request[]): number => new Set(requests.map(({ occasion }) => occasion)).size;
 
-function wordCounts(requests: Request[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const { topic } of requests) for (const word of topic) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return counts;
-}
-
 const commonWords = (requests: Request[]): Topic =>
-  [...wordCounts(requests)].flatMap(([word, count]) => (count > requests.length / 2 ? word : []));
+  indexWords(requests).flatMap(({ text, holders }) => (holders > requests.length / 2 ? text : []));
 
 /** One word makes a kind only of requests that say little else, such as "proofread this" or 写周报. */
-function belongs({ topic: own }: Request, topic: Topic): boolean {
-  const shared = sharedWords(own, topic);
-  return shared > 1 ? shared >= EXPLAINED * own.length : shared === topic.length && own.length <= 3;
-}
+const belongs = ({ words: own, count: shared }: Entry, topic: Word[]): boolean =>
+  shared > 1 ? shared >= EXPLAINED * own.length : shared === topic.length && own.length <= 3;
 
 /** A word or two, with nothing to work on and no variation, is a habit such as "check the logs", and needs no skill. */
 const hasSubstance = (members: Request[]): boolean =>
@@ -53,44 +47,38 @@ const logChance = (count: number, mean: number): number =>
   count <= mean ? 0 : count - mean + count * Math.log(mean / count);
 
 /** Pairs of words that keep meeting, the most frequent first, and then single words. */
-function seedsIn(holders: Map<string, Request[]>, total: number, least: number): Seed[] {
-  const frequent = [...holders].filter(([, own]) => own.length >= least);
+function seedsIn(requests: Request[], least: number): Seed[] {
+  const frequent = indexWords(requests).filter(({ holders }) => holders >= least);
   // A long history has millions of pairs, and some meet three times by accident.
   const rare = -2 * Math.log(frequent.length);
-  const pairs = frequent.flatMap(([word, own]) =>
-    [...wordCounts(own)].flatMap(([other, count]) => {
-      if (other <= word || count < least) return [];
-      const expected = (own.length * (holders.get(other)?.length ?? 0)) / Math.max(total, FEWEST_FOR_CHANCE);
-      return { words: [word, other], count, explains: logChance(count, expected) < rare ? 0 : EXPLAINED_IN_DOUBT.pair };
-    }),
+  const pairs = frequent.flatMap((word) =>
+    wordsIn(word.free)
+      .filter(({ text, count }) => count >= least && text > word.text)
+      .map((other): Seed => {
+        const expected = (word.holders * other.holders) / Math.max(requests.length, FEWEST_FOR_CHANCE);
+        const explains = logChance(other.count, expected) < rare ? 0 : EXPLAINED_IN_DOUBT.pair;
+        return { words: other.holders < word.holders ? [other, word] : [word, other], count: other.count, explains };
+      }),
   );
-  const singles = frequent.map(([word, own]) => ({
-    words: [word],
-    count: own.length,
-    explains: EXPLAINED_IN_DOUBT.single,
-  }));
+  const singles = frequent.map(
+    (word): Seed => ({ words: [word], count: word.holders, explains: EXPLAINED_IN_DOUBT.single }),
+  );
   return [...pairs.sort((a, b) => b.count - a.count), ...singles];
 }
 
 function clustered(requests: Request[], least: number): Request[][] {
-  const holders = new Map<string, Request[]>();
-  for (const request of requests) {
-    for (const word of request.topic) if (!holders.get(word)?.push(request)) holders.set(word, [request]);
-  }
-  const taken = new Set<Request>();
-  const freeWith = (word: string): Request[] => (holders.get(word) ?? []).filter((request) => !taken.has(request));
-  return seedsIn(holders, requests.length, least).flatMap(({ words: seed, explains }) => {
-    const [rarest = ""] = seed.toSorted((a, b) => (holders.get(a)?.length ?? 0) - (holders.get(b)?.length ?? 0));
-    const seeded = freeWith(rarest).filter(({ topic }) => sharedWords(seed, topic) === seed.length);
+  return seedsIn(requests, least).flatMap(({ words: [rarest, other], explains }) => {
+    const seeded = other ? rarest.free.filter(({ words }) => words.includes(other)) : rarest.free;
     if (seeded.length < least) return [];
-    const topic = seed.length > 1 ? commonWords(seeded) : seed;
-    const members = [...new Set(topic.flatMap(freeWith))].filter((request) => belongs(request, topic));
+    const topic = other ? wordsIn(seeded).filter(({ count }) => count > seeded.length / 2) : [rarest];
+    const entries = freeWithAny(topic).filter((entry) => belongs(entry, topic));
     // A word that is mostly met in other requests is a subject that came up, not a thing to do.
-    const isIncidental = seed.length === 1 && members.length < (holders.get(rarest)?.length ?? 0) / 2;
-    const explained = mean(members.map((each) => sharedWords(each.topic, topic) / each.topic.length)) ?? 0;
-    if (isIncidental || explained < explains || !hasSubstance(members)) return [];
-    if (timesOf(members) < least || !members.some(({ opens }) => opens)) return [];
-    for (const member of members) taken.add(member);
+    const isIncidental = !other && entries.length < rarest.holders / 2;
+    const explained = mean(entries.map(({ count, words }) => count / words.length)) ?? 0;
+    if (isIncidental || explained < explains) return [];
+    const members = entries.map(({ request }) => request);
+    if (!hasSubstance(members) || timesOf(members) < least || !members.some(({ opens }) => opens)) return [];
+    take(entries);
     return [members];
   });
 }

@@ -55,11 +55,21 @@ function chineseWords(run: string): string[] {
   return [...segments.filter((segment) => segment.length > 1 && !PHRASE.test(segment)), ...terms(singles)];
 }
 
+const tellingStem = (word: string): string =>
+  word.length > 1 && !/^\d/.test(word) && !EMPTY.has(singular(word)) ? stemOf(word) : "";
+
+/** A history has few words, each many times over. */
+const stems = new Map<string, string>();
+
 /** All the words of a text that tell one subject from another. */
 export function wordsOf(text: string): string[] {
-  const words = [...terms(text.replace(HAN, " ")), ...(text.match(HAN) ?? []).flatMap(chineseWords)];
-  const telling = words.filter((word) => word.length > 1 && !/^\d/.test(word) && !EMPTY.has(singular(word)));
-  return [...new Set(telling.map(stemOf))];
+  const telling = new Set<string>();
+  for (const word of terms(text.replace(HAN, " ")).concat(...(text.match(HAN) ?? []).map(chineseWords))) {
+    if (!stems.has(word)) stems.set(word, tellingStem(word));
+    const stem = stems.get(word);
+    if (stem) telling.add(stem);
+  }
+  return [...telling];
 }
 
 /** What a request asks, without what it pastes: its first paragraph, or its last when the pasted text comes first. */
