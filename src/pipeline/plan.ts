@@ -118,6 +118,7 @@ export async function planFor(found: Skill, given: EvolveOptions, reason?: Reaso
   const { intent, settings, notices } = await planIntent({ skill: placed, options, workspace, journal }, reason);
   const skill = await openFolder({ skill: placed, workspace, settings, intent });
   refuseCredentials(skill);
+  if (settings.optimizer === "mipro") (await import("../optimizers/mipro/room.ts")).refuseFullSkill(skill);
   await checkCommands(skill, settings);
   const tests = testsOf(journal, skill);
   // A later seed must not move the tasks that a run left unused, or repeating that run would pay.

@@ -10,6 +10,7 @@ import type { JournalEvent } from "../../memory/journal-events.ts";
 import { modelIds } from "../../models/settings.ts";
 import { OPTIMIZERS, type OptimizerName } from "../../optimizers/registry.ts";
 import type { Reason } from "../../reports/intent-record.ts";
+import { hasRoomToAdd } from "../../skills/rules/size.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { isNamedGoal } from "../goals/names.ts";
 import { DEFAULTS, type EvolveOptions, type RunSettings, withDefaults } from "../options.ts";
@@ -39,6 +40,8 @@ interface Situation {
   journal: JournalEvent[];
 }
 
+const ONLY_ADD: OptimizerName[] = ["mipro", "genome"];
+
 const fileOf = ({ cache }: Workspace, key: string): string => join(cache, "intents", `${key}.json`);
 
 function refuseClash({ intent = "optimize", goal }: RunSettings): void {
@@ -48,10 +51,13 @@ function refuseClash({ intent = "optimize", goal }: RunSettings): void {
   });
 }
 
-function leastTried({ gainless }: Tries): OptimizerName {
+function leastTried({ gainless }: Tries, skill: Skill): OptimizerName {
   const tried = gainless.length > 0 ? gainless.map(({ optimizer }) => optimizer) : [DEFAULTS.optimizer];
   const times = (name: string): number => tried.filter((each) => each === name).length;
-  return (Object.keys(OPTIMIZERS) as OptimizerName[]).reduce((best, name) => (times(name) < times(best) ? name : best));
+  const able = (Object.keys(OPTIMIZERS) as OptimizerName[]).filter(
+    (name) => hasRoomToAdd(skill) || !ONLY_ADD.includes(name),
+  );
+  return able.reduce((best, name) => (times(name) < times(best) ? name : best));
 }
 
 async function intentOf(reason: Reason, signals: Grounds, situation: Situation, key: string): Promise<Intent> {
@@ -70,7 +76,7 @@ async function intentOf(reason: Reason, signals: Grounds, situation: Situation, 
   const { gainless } = signals.tries;
   const showedNothing = gainless.length > 0 && gainless.every(foundNoFailure);
   const newTasks = showedNothing && mayWrite ? `explore-${seed}` : undefined;
-  const optimizer = options.optimizer || newTasks ? undefined : leastTried(signals.tries);
+  const optimizer = options.optimizer || newTasks ? undefined : leastTried(signals.tries, skill);
   const { looseEnds } = await import("./loose-ends.ts");
   return { ...reason, key, sets: { optimizer }, newTasks, looseEnds: await looseEnds(skill, Date.now()) };
 }

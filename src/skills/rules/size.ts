@@ -5,6 +5,7 @@ import type { Change } from "./change.ts";
 const GROWTH_SHARE = 0.2;
 const GROWTH_FLOOR = 1500;
 const SIZE_FLOOR = 15_000;
+const LEAST_ROOM = 100;
 
 const grown = (size: number): number => size + Math.max(Math.floor(size * GROWTH_SHARE), GROWTH_FLOOR);
 
@@ -12,6 +13,10 @@ const grown = (size: number): number => size + Math.max(Math.floor(size * GROWTH
 export function sizeLimit({ text }: Skill): number {
   return Math.min(grown(text.length), Math.max(SIZE_FLOOR, text.length));
 }
+
+/** Whether a sentence or two can still be added to a version of the skill. */
+export const hasRoomToAdd = (skill: Skill, text: string = skill.text): boolean =>
+  sizeLimit(skill) - text.length >= LEAST_ROOM;
 
 /** The main file is loaded on every use, so it has the lower ceiling. Text that moved in is no growth. */
 export function sizeFaults({ file, before, after, movedIn }: Change): Fault[] {
