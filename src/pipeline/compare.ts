@@ -2,6 +2,7 @@ import { fingerprint } from "../core/task-fingerprint.ts";
 import { candidatesJudged } from "../memory/history.ts";
 import { appendEvent } from "../memory/journal.ts";
 import { stampAt } from "../memory/journal-format.ts";
+import type { Model } from "../models/chat.ts";
 import { writeRunFolder } from "../reports/run-folder.ts";
 import type { Holdout, RunRecord } from "../reports/run-record.ts";
 import type { ComparisonResult } from "../reports/run-result.ts";
@@ -11,9 +12,9 @@ import { type Worth, worthOf } from "../scoring/worth.ts";
 import { type ComparisonPlan, planOfSide, tasksCompared, trialOf } from "./compare-plan.ts";
 import { withConnection } from "./evolve.ts";
 import { isNamedGoal } from "./goals/names.ts";
-import { runHoldout } from "./holdout.ts";
+import { type HoldoutTest, runHoldout } from "./holdout.ts";
 import { refuseIfNothingScored } from "./pacer.ts";
-import { namesOf } from "./plan.ts";
+import { namesOf, type Sides } from "./plan.ts";
 import { type Prepared, prepare, rolesIn, runnerFor } from "./prepare.ts";
 import { recordBasics, resultOf } from "./result.ts";
 import { type RunContext, type Tracker, track } from "./tracker.ts";
@@ -55,16 +56,19 @@ async function testSides(
 ): Promise<Holdout> {
   const { skill, settings, sides, workspace } = plan;
   const { budget, dataset, evaluate, pacer } = prepared;
-  const modelOfB = versus.connection.models(budget, tracker.reportSpend).eval;
-  const runner = await runnerFor(planOfSide(plan, "b"), modelOfB, budget, tracker.signal);
+  const armOf = async (side: keyof Sides, model: Model): Promise<HoldoutTest["baseline"]> => ({
+    skillText: sides[side].text,
+    files: sides[side].files,
+    runner: await runnerFor(planOfSide(plan, side), model, budget, tracker.signal),
+  });
 
   const tasks = tasksCompared(plan, dataset.splits);
   const design = { ...plan.goal.design(pacer.answersLeft(), tasks.length), noSkill: false };
   const trial = trialOf(plan);
   tracker.emit({ type: "stage", stage: "holdout", detail: `comparing on ${design.tasks} tasks` });
   const tested = await runHoldout({
-    baseline: { skillText: sides.a.text, files: sides.a.files },
-    candidate: { skillText: sides.b.text, files: sides.b.files, runner },
+    baseline: await armOf("a", tracker.models(budget).eval),
+    candidate: await armOf("b", versus.connection.models(budget, tracker.reportSpend).eval),
     tasks,
     design,
     evaluate,

@@ -58,7 +58,7 @@ export async function findSkill(nameOrPath: string, search: SkillSearch): Promis
 
   const [match, ...others] = matches;
   if (!match) {
-    if (isHere) return loadSkill(nameOrPath);
+    if (isHere || (/[\\/]/.test(nameOrPath) && existsSync(expandPath(nameOrPath)))) return loadSkill(nameOrPath);
     throw notFound(nameOrPath, entries, roots);
   }
   if (others.length > 0) {

@@ -107,6 +107,17 @@ it.each(["old", "none"])("tests a run's evolved.md against %s with the files tha
   expect((await compare(a, "run/evolved.md", { runner: readingRunner })).verdict).toBe("improved");
 });
 
+it("lets A read the files of its run too, when neither side is a skill's folder", async () => {
+  const version = (name) => ({ [`run/${name}.md`]: SKILL + name, [`run/files/${name}/references/end.md`]: "DONE" });
+  const { compare } = await setUp(reader, { ...version("baseline"), ...version("evolved") });
+  expect(await compare("run/baseline.md", "run/evolved.md")).toMatchObject({ baseline_score: 1, evolved_score: 1 });
+});
+
+it("says that a folder holds no skill, and does not search for it by name", async () => {
+  const { command } = await setUp(obedient(), { "output/run/evolved.md": SKILL });
+  expect((await command("notes", "output/run")).stdout).toContain("output/run has no SKILL.md");
+});
+
 it("passes two equal folders for free", async () => {
   const { command, requests } = await setUp(reader, { ...folder("old", "FIN"), ...folder("new", "FIN") });
   expect(await command("./old", "./new")).toMatchObject({ code: 0, json: { verdict: "unchanged" } });
