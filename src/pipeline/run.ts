@@ -1,7 +1,7 @@
 import { digest, seededOrder } from "../core/hash.ts";
 import type { Task } from "../core/task.ts";
 import { candidatesJudged, testsOf } from "../memory/history.ts";
-import { appendEvent, readJournal } from "../memory/journal.ts";
+import { readJournal } from "../memory/journal.ts";
 import { candidateDigest } from "../memory/proposed-files.ts";
 import { LOCAL_MODEL } from "../models/settings.ts";
 import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../optimizers/search.ts";
@@ -11,7 +11,6 @@ import { meanScore } from "../scoring/comparison.ts";
 import { versionKey } from "../scoring/evaluate.ts";
 import { MOST_TRAIN_TASKS, MOST_VAL_TASKS } from "./allowance.ts";
 import { gateFaults } from "./candidate-checks.ts";
-import { unfinishedEvent } from "./experience.ts";
 import { runHoldout } from "./holdout.ts";
 import { fixIntent } from "./intents/intent.ts";
 import { outcomeOf } from "./intents/outcome.ts";
@@ -166,13 +165,7 @@ async function evolveSkill(plan: Plan, context: RunContext): Promise<RunResult> 
 }
 
 /** Carries out a plan: tasks, search, validation, the user's gate, the holdout, and the run folder. */
-export async function carryOut(plan: Plan, context: RunContext): Promise<RunResult> {
-  try {
-    const job = { what: "making the same run", key: plan.intent.key };
-    return await takingTurns(plan, job, context, () => evolveSkill(plan, context));
-  } catch (error) {
-    // A full disk fails here too, and the first error is the one to report.
-    await appendEvent(plan.workspace, unfinishedEvent(plan, error, context.signal.aborted)).catch(() => {});
-    throw error;
-  }
+export function carryOut(plan: Plan, context: RunContext): Promise<RunResult> {
+  const job = { what: "making the same run", key: plan.intent.key };
+  return takingTurns(plan, job, context, () => evolveSkill(plan, context));
 }
