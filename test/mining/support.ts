@@ -137,6 +137,7 @@ export async function setUp(conversations: object[], handler: Parameters<typeof 
   const base = {
     evalSource: "sessiondb",
     sessions: [join(home, "chats.jsonl")],
+    skillsDirs: [root],
     baseUrl: provider.url,
     model: "m",
     tasks: 30,

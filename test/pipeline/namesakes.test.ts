@@ -113,11 +113,14 @@ test("a moved skill's proposal and lessons do not pass to its namesake", async (
   expect(await inProcess(home, lessons, ["--skill", MUSIC])).toBe(0);
 });
 
-test("a skill is not mined from its namesake's conversations, but a copy is", async () => {
-  const { home, plan } = await twoSkills({ ".codex/skills/notes/SKILL.md": SKILL });
+test("a skill is not mined from its namesake's conversations, but a copy or a checkout is", async () => {
+  const { home, plan } = await twoSkills({
+    ".codex/skills/notes/SKILL.md": SKILL,
+    "next/notes/SKILL.md": "Rewritten.",
+  });
   writeChat(home, { skill: "notes", at: Date.now() });
   const mining = ["--eval-source", "sessiondb"];
-  for (const skill of [MINUTES, ".codex/skills/notes"])
+  for (const skill of [MINUTES, ".codex/skills/notes", "next/notes"])
     expect((await plan("--skill", skill, ...mining)).notices).toContain("Found 1 turn");
-  await expect(plan("--skill", MUSIC, ...mining)).rejects.toThrow("Found no turn");
+  await expect(plan("--skill", MUSIC, ...mining)).rejects.toThrow(/Found no turn.*another skill of this name/s);
 });

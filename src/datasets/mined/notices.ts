@@ -14,11 +14,12 @@ const FEW_REAL_TASKS = 12;
 const lengthOf = (texts: string[]): number => texts.reduce((sum, text) => sum + [...text].length, 0);
 const isReal = ({ source }: Task): boolean => source === "sessiondb";
 
-function leftOutNotices({ leftOut, scan }: Survey): string[] {
+function leftOutNotices({ leftOut, scan, namesakes }: Survey): string[] {
   const turns = (reason: string): string => counted(leftOut.filter((each) => each === reason).length, "turn");
   const damaged = `Skipped ${counted(scan.skipped.length, "unreadable record")}; evolve-skill sessions lists them.`;
   return [
     ...[...new Set(leftOut)].map((reason) => `Left out ${turns(reason)}: ${reason}.`),
+    ...namesakes.map(({ path }) => `Turns that loaded ${path}, another skill of this name, are left out.`),
     ...(scan.skipped.length > 0 ? [damaged] : []),
   ];
 }

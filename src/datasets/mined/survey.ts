@@ -13,6 +13,8 @@ const MOST_SEARCHED = 40;
 /** What the stores hold for a skill that its dataset has not seen. Finding it out is free. */
 export interface Survey {
   scan: Scan;
+  /** Other skills of its name, whose turns are theirs. */
+  namesakes: Skill[];
   exchanges: Exchange[];
   /** A reason for each relevant turn that is not among the exchanges. */
   leftOut: string[];
@@ -59,16 +61,18 @@ function spread(skill: Skill, candidates: Candidate[], saved: Task[], size: numb
   });
 }
 
-/** The installed skills that have its name and are no copies of it. */
+/** The installed skills that have its name and are no copies of it. One that is not installed is taken for their next version. */
 async function namesakesOf(skill: Skill, search: SkillSearch): Promise<Skill[]> {
   const { skills } = await listSkills(search);
+  if (!skills.some(({ path }) => path === skill.path)) return [];
   return skills.filter(({ name, text }) => isThisSkill(skill, name) && !isVersionOf(sampleOf(text), skill.text));
 }
 
 /** Turns that used the skill come first, corrected ones before the others, and then what the search finds. */
 export async function surveySessions(skill: Skill, where: Where, known: Known, size: number): Promise<Survey> {
   const scan = await scanSessions(where);
-  const candidates = candidatesIn(scan.conversations, skill, await namesakesOf(skill, where.search));
+  const namesakes = await namesakesOf(skill, where.search);
+  const candidates = candidatesIn(scan.conversations, skill, namesakes);
   const worth = ({ complaints, turn }: Candidate): number =>
     complaints.length > 0 ? 2 : Number(turn.tools.length > 0);
   const relevant = [
@@ -87,6 +91,7 @@ export async function surveySessions(skill: Skill, where: Where, known: Known, s
   const { exchanges, leftOut } = await readExchanges(skill, taken, known.tasks);
   return {
     scan,
+    namesakes,
     exchanges: exchanges.map((exchange) => ({
       ...exchange,
       complaints: exchange.complaints.filter(({ id }) => !known.seen.has(id)),
