@@ -19,6 +19,7 @@ import { loadPromptFile } from "../skills/load.ts";
 import type { Fault, Skill, SkillFiles } from "../skills/skill.ts";
 import { type Estimate, estimateRun, shapeOf } from "./estimate.ts";
 import type { Goal, Outlook } from "./goals/goal.ts";
+import { isNamedGoal } from "./goals/names.ts";
 import { goalOf } from "./goals/registry.ts";
 import { type Intent, planIntent } from "./intents/intent.ts";
 import { statementOf } from "./intents/statement.ts";
@@ -109,6 +110,14 @@ function warnings(skill: Skill, tasks: TaskPlan, settings: RunSettings): string[
   ].flatMap((warning) => warning || []);
 }
 
+/** The score follows the criteria, so a goal that they do not ask for cannot win. */
+function goalNotices({ goal, evalSource, datasetPath }: RunSettings, tasks: TaskPlan): string[] {
+  if (!goal || isNamedGoal(goal) || evalSource !== "synthetic" || datasetPath || !("splits" in tasks)) return [];
+  return [
+    "The saved tasks keep their criteria. Unless they were written for this goal, add a criterion for it, or have new tasks written with --eval-source synthetic --dataset-path NEW_FOLDER.",
+  ];
+}
+
 export async function planFor(found: Skill, given: EvolveOptions, reason?: Reason): Promise<Plan> {
   const options = { ...given, goal: given.goal && redact(given.goal) };
   const workspace = workspaceAt(options.workspace);
@@ -150,6 +159,7 @@ export async function planFor(found: Skill, given: EvolveOptions, reason?: Reaso
       ...notices,
       ...(options.datasetPath || settings.evalSource !== "synthetic" ? [] : place.notices),
       ...tasks.notices,
+      ...(reason ? [] : goalNotices(settings, tasks)),
       ...(await unreadableReferences(skill)),
       ...scriptNotices({ skill, workspace, settings, intent }),
       ...(outlook.provable ? [] : [outlook.statement]),
