@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Command } from "commander";
+import { excerpt } from "../core/excerpt.ts";
 import { workspaceAt } from "../core/workspace.ts";
 import type { ProposalReport } from "../reports/audit-record.ts";
 import { proposalInWords } from "../reports/discovery-record.ts";
@@ -11,10 +12,11 @@ import { searchFlags } from "./run-flags.ts";
 import { printJson, printLines } from "./terminal.ts";
 
 function proposalLines(proposal: ProposalReport): string[] {
-  const { name, path, proposed_at, state, folder } = proposal;
+  const { name, path, proposed_at, state, goal, folder } = proposal;
   return [
     `${name}: ${proposalInWords(proposal)}, proposed on ${proposed_at.slice(0, 10)}`,
     `  Skill   ${path}${state === "stale" ? " (changed since, so the diff may not apply)" : ""}`,
+    ...(goal ? [`  Goal    ${excerpt(goal, 100)}`] : []),
     `  Report  ${readablePage(folder)}`,
     `  Diff    ${join(folder, "diff.patch")}`,
     "",

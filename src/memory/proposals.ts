@@ -97,6 +97,7 @@ export async function proposalsFor(
       name: skill.name,
       path: skill.path,
       state: changed ? "stale" : "waiting",
+      goal: run.goal,
       verdict: run.verdict,
       proposed_at: run.at,
       baseline_score: run.baselineScore,

@@ -76,6 +76,8 @@ export interface ProposalReport {
   /** Absent for a change to a skill. */
   action?: "draft" | "merge" | "retire";
   state: "waiting" | "stale";
+  /** What its run aimed for, if not plain quality. Absent for a private goal. */
+  goal?: string;
   verdict: Verdict;
   proposed_at: string;
   baseline_score: number | null;

@@ -54,6 +54,7 @@ test("a bloated skill gets cheaper: a rare section moves whole, and a harmful cu
   expect((await evolve(...TOKENS)).json.verdict).toBe("improved");
   expect(requests.length).toBe(paid);
   expect(read(SKILL_PATH)).toBe(skill);
+  expect((await runCommand(home, ["status"])).stdout).toContain("Goal    improve_token_efficiency");
   execFileSync("git", ["apply", json.patch], { cwd: json.apply_in, stdio: "ignore" });
   expect(filesIn(join(home, ".claude/skills/notes/references"))["legal-notes.md"]).toBe(
     `${LEGAL}\n`.replaceAll("\n", "\r\n"),
