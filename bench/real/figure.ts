@@ -1,7 +1,7 @@
 import { mean } from "../../src/scoring/statistics.ts";
 import { COLOURS, dot, line, text } from "../race/figure.ts";
-import { ENTRANTS } from "./race.ts";
-import { difference, type Heat, isRival } from "./tables.ts";
+import { ENTRANTS, OURS } from "./race.ts";
+import { baselinesOf, type Heat, namesIn, runsOf, scoreOf } from "./tables.ts";
 
 const PANEL = { width: 320, height: 225, left: 42, top: 30, plotWidth: 262, plotHeight: 155 };
 const HEADER = 66;
@@ -11,10 +11,10 @@ const AXES = {
 };
 const MIDDLE = 'text-anchor="middle"';
 
-const colourOf = (name: string): string =>
-  [...COLOURS.slice(0, 5), "black", ...COLOURS.slice(5)][Object.keys(ENTRANTS).indexOf(name)];
+const colourOf = (name: string): string => (name === OURS ? "black" : COLOURS[Object.keys(ENTRANTS).indexOf(name)]);
 
-function panel({ title, runs }: Heat, axis: keyof typeof AXES): string {
+function panel(heat: Heat, axis: keyof typeof AXES): string {
+  const { title, runs } = heat;
   const { left, top, plotWidth, plotHeight } = PANEL;
   const { step, label } = AXES[axis];
   const steps = Math.ceil(Math.max(...runs.map(({ search }) => search[axis])) / step);
@@ -23,7 +23,7 @@ function panel({ title, runs }: Heat, axis: keyof typeof AXES): string {
     +(top + plotHeight * (1 - Math.min(1, Math.max(0, score)))).toFixed(1),
   ];
   const level = (score: number, style: string) => line([place(0, score), place(steps * step, score)], style);
-  const baseline = mean(runs[0].baseline);
+  const baseline = mean(baselinesOf(heat));
   return [
     text(left, top - 10, title, 'font-weight="bold"'),
     text(left + plotWidth / 2, top + plotHeight + 29, AXES[axis].title, MIDDLE),
@@ -35,22 +35,25 @@ function panel({ title, runs }: Heat, axis: keyof typeof AXES): string {
       text(place(at * step, 0)[0], top + plotHeight + 15, label(at * step), MIDDLE),
     ),
     level(baseline, 'stroke="#555" stroke-dasharray="4 3"'),
-    ...runs.flatMap((run) => {
-      const { gain, low, high } = difference(run.scores, run.baseline);
-      const at = (change: number) => place(run.search[axis], baseline + change);
-      return [line([at(low), at(high)], `stroke="${colourOf(run.name)}"`), dot(at(gain), colourOf(run.name), 4)];
+    ...namesIn(runs).flatMap((name) => {
+      const [own, colour] = [runsOf(heat, name), colourOf(name)];
+      const centre = place(mean(own.map(({ search }) => search[axis])), mean(own.map(scoreOf)));
+      const seeds = own.map((run) => place(run.search[axis], scoreOf(run)));
+      return [
+        ...seeds.map((at) => line([centre, at], `stroke="${colour}" opacity="0.35"`) + dot(at, colour, 2)),
+        dot(centre, colour, 5),
+      ];
     }),
   ].join("\n");
 }
 
-/** Each run's test score against what its whole search cost: a column for each skill, and a row for each kind of cost. */
+/** Test scores against what the whole search cost: a column for each skill, and a row for each kind of cost. */
 export function figureOf(heats: Heat[]): string {
   const [width, height] = [3 * PANEL.width, HEADER + 2 * PANEL.height];
-  const title = "Real models, one run each: test score, with the 95% interval of its gain over the original (dashed)";
-  const ours = new Set(heats.flatMap(({ runs }) => runs.filter((run) => !isRival(run)).map(({ name }) => name)));
-  const legend = [...new Set(heats.flatMap(({ runs }) => runs.map(({ name }) => name)))].map((name, at) => {
+  const title = "Real models: test score of each seed (small dots), their mean (large), and the original's (dashed)";
+  const legend = namesIn(heats.flatMap(({ runs }) => runs)).map((name, at) => {
     const x = PANEL.left + 110 * at;
-    return dot([x + 4, 50], colourOf(name), 4) + text(x + 14, 54, ours.has(name) ? `${name} (ours)` : name);
+    return dot([x + 4, 50], colourOf(name), 4) + text(x + 14, 54, name === OURS ? `${name} (ours)` : name);
   });
   const panels = (["tokens", "seconds"] as const).flatMap((axis, row) =>
     heats.map(

@@ -17,16 +17,15 @@ const CONCURRENCY = 32;
 /** The product's holdout takes five answers a task, so it gets only the first of the test tasks. */
 const HOLDOUT_TASKS = 6;
 
+export const OURS = "edits";
+
 export const ENTRANTS: Record<string, (track: Track) => Entrant> = {
   rewrite: ({ shown }) => rewrite({ trainTasks: 2 * shown }),
   gepa: ({ shown }) => gepa({ minibatch: shown, selection: "current_best" }),
   skillopt: ({ shown }) => skillOpt({ editBudget: 4, trainTasks: 2 * shown, metric: "soft" }),
   "ax-gepa": ({ shown }) => axGepa({ minibatch: shown }),
   "best-of-3": ({ shown }) => bestOf(3, { trainTasks: 2 * shown }),
-  // As many rounds of proposals as the budget gives the rivals.
-  "edits-2": () => product({ iterations: 2 }),
-  edits: () => product(),
-  mipro: () => product({ optimizer: "mipro" }),
+  [OURS]: () => product(),
 };
 
 export interface Run {

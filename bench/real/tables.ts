@@ -1,85 +1,80 @@
 import { score, signed } from "../../src/reports/format.ts";
 import { table } from "../../src/reports/markdown.ts";
-import { type Interval, mean, pairedInterval } from "../../src/scoring/statistics.ts";
-import type { Run } from "./race.ts";
+import { mean } from "../../src/scoring/statistics.ts";
+import { OURS, type Run } from "./race.ts";
 
-export type NamedRun = Run & { name: string };
+export type NamedRun = Run & { name: string; seed: number };
 
-/** The runs on one skill. */
+/** The runs on one skill, in the order of their seeds. */
 export interface Heat {
   title: string;
   runs: NamedRun[];
 }
 
-/** Only the product has a verdict. */
-export const isRival = (run: Run): boolean => run.verdict === undefined;
+export const namesIn = (runs: NamedRun[]): string[] => [...new Set(runs.map(({ name }) => name))];
+export const runsOf = ({ runs }: Heat, name: string): NamedRun[] => runs.filter((run) => run.name === name);
+export const scoreOf = ({ scores }: Run): number => mean(scores);
 
-export const difference = (scores: number[], others: number[]): Interval =>
-  pairedInterval(scores.map((each, at) => each - others[at]));
+/** The original's score on each seed's test tasks. */
+export const baselinesOf = ({ runs }: Heat): number[] =>
+  [...new Map(runs.map(({ seed, baseline }) => [seed, mean(baseline)]))].sort(([a], [b]) => a - b).map(([, it]) => it);
 
-const interval = ({ gain, low, high }: Interval): string => `${signed(gain)} (${signed(low)} to ${signed(high)})`;
-const thousands = (tokens: number): string => `${(tokens / 1000).toFixed(1)}k`;
+const thousands = (tokens: number[]): string => `${(mean(tokens) / 1000).toFixed(1)}k`;
+const tokensOf = (runs: Run[], spend: "search" | "found"): number[] => runs.map((run) => run[spend].tokens);
+const bySeed = (values: number[], format: (value: number) => string): string =>
+  `${format(mean(values))} (${values.map(format).join(", ")})`;
 
-function runRows({ title, runs }: Heat): string[][] {
-  return runs.map(({ name, scores, baseline, search, found, proposals }) => [
-    title,
-    name,
-    `${score(mean(baseline))} to ${score(mean(scores))}`,
-    interval(difference(scores, baseline)),
-    thousands(search.tokens),
-    found.calls > 0 ? thousands(found.tokens) : "Kept the original",
-    search.seconds.toFixed(0),
-    `${proposals.made} (${proposals.cutOff})`,
-  ]);
+function scoreTable(heats: Heat[]): string {
+  const cells = (runs: Run[]): string[] =>
+    runs.length > 0 ? [bySeed(runs.map(scoreOf), score), thousands(tokensOf(runs, "search"))] : ["", ""];
+  const names = namesIn(heats.flatMap(({ runs }) => runs));
+  return table(
+    ["Optimizer", ...heats.flatMap(({ title }) => [title, "Tokens"])],
+    [
+      ["None", ...heats.flatMap((heat) => [bySeed(baselinesOf(heat), score), ""])],
+      ...names.map((name) => [name, ...heats.flatMap((heat) => cells(runsOf(heat, name)))]),
+    ],
+  );
+}
+
+/** Of the rivals that gained on our seeds, the one with the highest mean; of equals, the cheapest. */
+function bestRival(heat: Heat, ours: NamedRun[]): NamedRun[] | undefined {
+  const level = (runs: Run[]): number => mean(runs.map(scoreOf));
+  return namesIn(heat.runs)
+    .filter((name) => name !== OURS)
+    .map((name) => runsOf(heat, name).filter((run) => ours.some(({ seed }) => seed === run.seed)))
+    .filter((runs) => runs.length === ours.length && level(runs) > mean(runs.map(({ baseline }) => mean(baseline))))
+    .sort((a, b) => level(b) - level(a) || mean(tokensOf(a, "found")) - mean(tokensOf(b, "found")))[0];
 }
 
 /** A rival is charged only up to the moment that it found its result, and the product for its whole search. */
-function targetRows({ title, runs }: Heat): string[][] {
-  const [best] = runs
-    .filter((run) => isRival(run) && mean(run.scores) > mean(run.baseline))
-    .sort((a, b) => mean(b.scores) - mean(a.scores) || a.found.tokens - b.found.tokens);
-  return runs
-    .filter((run) => !isRival(run))
-    .map(({ name, scores, baseline, search }) => {
-      const lead = difference(scores, best?.scores ?? baseline);
-      if (!best) return [title, name, "None gained", interval(lead), thousands(search.tokens), "", "Not tested"];
-      const saving = best.found.tokens / search.tokens;
-      const tokens = `${thousands(search.tokens)} / ${thousands(best.found.tokens)}`;
-      const outcome = lead.gain >= 0 && saving >= 2 ? "Met" : "Missed";
-      return [title, name, best.name, interval(lead), tokens, `${saving.toFixed(2)}x`, outcome];
-    });
+function targetRow(heat: Heat): string[] {
+  const ours = runsOf(heat, OURS);
+  const best = bestRival(heat, ours);
+  const leads = ours.map((run, at) => scoreOf(run) - mean(best?.[at].scores ?? run.baseline));
+  const spent = tokensOf(ours, "search");
+  if (!best) return [heat.title, "None gained", bySeed(leads, signed), thousands(spent), "", "Not tested"];
+  const found = tokensOf(best, "found");
+  const saving = mean(found) / mean(spent);
+  const outcome = mean(leads) >= 0 && saving >= 2 ? "Met" : "Missed";
+  const tokens = `${thousands(spent)} / ${thousands(found)}`;
+  return [heat.title, best[0].name, bySeed(leads, signed), tokens, `${saving.toFixed(2)}x`, outcome];
 }
 
-function holdoutRows({ title, runs }: Heat): string[][] {
-  return runs
-    .filter((run) => !isRival(run))
-    .map(({ name, verdict, holdout }) => [title, name, verdict, thousands(holdout.tokens), holdout.seconds.toFixed(0)]);
+function holdoutRow(heat: Heat): string[] {
+  const runs = runsOf(heat, OURS);
+  const verdicts = runs.map(({ verdict }) => verdict).join(", ");
+  return [heat.title, verdicts, thousands(runs.map(({ holdout }) => holdout.tokens))];
 }
 
 export function tablesOf(heats: Heat[]): string {
-  const target = [
-    "Skill",
-    "Ours",
-    "Best rival",
-    "Our score less its (95% interval)",
-    "Tokens: ours / its",
-    "Saving",
-    "Target",
-  ];
-  const runs = [
-    "Skill",
-    "Optimizer",
-    "Test score",
-    "Gain (95% interval)",
-    "Tokens",
-    "Found at",
-    "Model seconds",
-    "Proposer calls (cut off)",
-  ];
-  const holdouts = ["Skill", "Optimizer", "Verdict", "Holdout tokens", "Model seconds"];
+  const raced = heats.filter((heat) => runsOf(heat, OURS).length > 0);
   return `${[
-    table(target, heats.flatMap(targetRows)),
-    table(runs, heats.flatMap(runRows)),
-    table(holdouts, heats.flatMap(holdoutRows)),
+    scoreTable(heats),
+    table(
+      ["Skill", "Best rival", "Our score less its", "Tokens: ours / its", "Saving", "Target"],
+      raced.map(targetRow),
+    ),
+    table(["Skill", "Our verdicts", "Holdout tokens"], raced.map(holdoutRow)),
   ].join("\n\n")}\n`;
 }

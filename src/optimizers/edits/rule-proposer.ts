@@ -1,4 +1,3 @@
-import { excerpt } from "../../core/excerpt.ts";
 import { languageOf } from "../../core/language.ts";
 import type { ChatMessage } from "../../models/chat.ts";
 import type { Edit } from "../../skills/skill.ts";
