@@ -30,7 +30,8 @@ moves: sections that few requests need, such as background, history, rare cases 
 - heading: the section's heading, from movableSections.
 - neededFor: the kind of request that does need the section, in a few words of the skill's language.
 edits: in the text that stays, say wordy passages briefly, and remove what is said twice. ${EDIT_FIELDS}`,
-  time: `You make a skill faster: the instructions that an AI assistant follows. Its slowest answers are shown. Work out which of the skill's lines make them slow. Propose up to four small edits to the skill so that the assistant makes fewer tool calls and writes less, and its answers stay as good. Look for repeated or needless calls, retries that cannot work, and text that nobody asked for. Prefer correcting the line that causes the waste to adding another. ${EDIT_FIELDS}`,
+  time: `You make a skill faster: the instructions that an AI assistant follows. Its slowest answers are shown. Work out which of the skill's lines make them slow. Propose up to four small edits to the skill so that the assistant makes fewer tool calls and writes less, and its answers stay as good. Look for repeated or needless calls, retries that cannot work, and text that nobody asked for. Prefer correcting the line that causes the waste to adding another. ${EDIT_FIELDS}
+For a skill about recipes: {"find": "- Search three sites, and retell each recipe.", "replace": "- Search once, and give the best recipe.", "reason": "It saves two calls and most of the text."}`,
 };
 
 const SHOWN = { requests: 12, answers: 3, steps: 8, rejections: 12, referenceCharacters: 12_000 };
@@ -122,6 +123,11 @@ export async function proposeCuts(search: Search, brief: SavingBrief): Promise<C
     referencesToEditByFile: references.map(([path, text]) => `File ${path}:\n${redact(withLf(text))}`).join("\n\n"),
     movableSections: sections.map(({ title, text }) => `- ${title} (${estimateTokens(text)} tokens)`).join("\n"),
     skill: body,
+    // Without this, a small model shortens the answers that it was shown.
+    question:
+      brief.cost === "time"
+        ? "Which line of the skill just above causes the waste, and what should it say instead?"
+        : "",
   };
   const reply = await ask(search.proposer, {
     instructions: INSTRUCTIONS[brief.cost],
