@@ -6,6 +6,7 @@ import { redact } from "../../core/secrets.ts";
 import { textOf } from "../../datasets/reply-shapes.ts";
 import type { Model } from "../../models/chat.ts";
 import { ask } from "../../models/program.ts";
+import { bodyOf } from "../../optimizers/body.ts";
 import { candidateFaults, draftFaults, sizeLimit, type TaskContext } from "../../skills/constraints.ts";
 import { readFrontmatter } from "../../skills/frontmatter.ts";
 import { withLf } from "../../skills/lines.ts";
@@ -48,7 +49,8 @@ function instructions(target: Target, language: string): string {
     "title: the job, in a few words.",
     "description: what the skill does and when to use it, in one sentence that starts with the job.",
     `instructions: Markdown, in at most ${isSection ? Math.min(roomIn(target.into), LONGEST.skill) : LONGEST.skill} characters, and fewer are better. Give the steps, then the form of the answer. Turn every wish that the user repeats, and every correction, into a rule, so that they need not say it again. Say what to do when a fact is missing. Write for all such requests: copy no name, figure or sentence from these, and invent no preference, link or command.`,
-    isSection && "Begin by saying which requests the section is for. Repeat nothing that the skill says.",
+    isSection &&
+      'The skill does other jobs too, so begin the instructions with the requests that they are for: "When the user asks for ...", naming the job in general and no single request. Repeat nothing that the skill says.',
     !isSection &&
       target.scripts &&
       "script_name, script: a small helper with a #! line and no dependencies, only where code does a step better than prose can. The instructions must then name it as scripts/NAME. Otherwise leave both empty.",
@@ -108,7 +110,8 @@ export async function writeDraft(
     taskTexts: requests,
     userTexts: [...requests, ...evidence.shown.flatMap(({ remarks }) => remarks)],
   };
-  const existing = "into" in target ? redact(target.into.text) : undefined;
+  // Shown the frontmatter, a small model copies its name and description and writes the old job again.
+  const existing = "into" in target ? redact(bodyOf(target.into)) : undefined;
   const attempt = async (earlier: Record<string, string>): Promise<Draft> => {
     const reply = await ask<Reply>(model, {
       instructions: instructions(target, languageOf(existing ?? evidence.input.requests)),
