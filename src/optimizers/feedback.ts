@@ -3,13 +3,14 @@ import { criteriaOf } from "../core/task.ts";
 import type { Scored } from "../scoring/evaluate.ts";
 import { describeCriterion, type Grade } from "../scoring/grade.ts";
 import { requestInContext } from "../scoring/request.ts";
+import { sum } from "../scoring/statistics.ts";
 import { sizeLimit } from "../skills/constraints.ts";
 import { bodyOf } from "./body.ts";
 import type { Search } from "./search.ts";
 
 const EXAMPLES_A_CRITERION = 2;
 const MOST_EXAMPLES = 8;
-const MOST_CRITERIA = 16;
+const MOST_CRITERIA = 24;
 
 export interface Failure {
   criterion: string;
@@ -40,16 +41,22 @@ export function failuresIn(rollouts: Scored[]): Failure[] {
     .sort((a, b) => b.failed.length - a.failed.length);
 }
 
-/** Few rollouts that between them show each failure, since one answer often fails several criteria. */
-function examplesOf(failures: Failure[]): Scored[] {
-  const examples = new Set<Scored>();
-  for (let wanted = 1; wanted <= EXAMPLES_A_CRITERION; wanted++) {
-    for (const { failed } of failures) {
-      const next = failed.find((rollout) => !examples.has(rollout));
-      if (next && failed.filter((rollout) => examples.has(rollout)).length < wanted) examples.add(next);
-    }
+/** Few rollouts that between them show each failure, since one answer often fails several criteria. Those `shown` elsewhere come later. */
+export function examplesOf(failures: Failure[], most = MOST_EXAMPLES, shown: Scored[] = []): Scored[] {
+  const examples: Scored[] = [];
+  const need = ({ failed }: Failure): number =>
+    Math.max(0, EXAMPLES_A_CRITERION - failed.filter((rollout) => examples.includes(rollout)).length);
+  const worth = (rollout: Scored): number =>
+    sum(failures.filter(({ failed }) => failed.includes(rollout)).map(need)) /
+    (2 + shown.filter((other) => other === rollout).length);
+  const left = new Set(failures.flatMap(({ failed }) => failed));
+  while (left.size > 0 && examples.length < Math.min(most, MOST_EXAMPLES)) {
+    const best = [...left].reduce((a, b) => (worth(b) > worth(a) ? b : a));
+    if (worth(best) === 0) break;
+    left.delete(best);
+    examples.push(best);
   }
-  return [...examples].slice(0, MOST_EXAMPLES);
+  return examples;
 }
 
 /** As a JSON string, text from a task or a tool cannot pass for a section of the prompt. */
@@ -57,28 +64,31 @@ const quote = (text: string, length: number): string => JSON.stringify(excerpt(t
 
 const describeGrade = ({ criterion, reason }: Grade): string => `Failed ${criterion}: ${excerpt(reason, 240)}`;
 
-function describeExample({ task, answer, grades }: Scored): string {
+function describeExample({ task, answer, grades }: Scored, failures: Failure[]): string {
+  const missed = grades.filter(({ met, criterion }) => !met && failures.some((it) => it.criterion === criterion));
   return [
     `Request: ${quote(requestInContext(task), 700)}`,
     ...answer.steps
       .slice(0, 4)
       .map((step) => `Tool ${quote(`${step.name} ${step.arguments}`, 200)} gave ${quote(step.result, 300)}`),
     `Answer: ${quote(answer.text, 700)}`,
-    ...grades.filter((grade) => !grade.met).map(describeGrade),
+    ...missed.map(describeGrade),
   ].join("\n");
 }
 
 /** Failures as a proposer reads them. */
-export function describeFailures(failures: Failure[]): { failedAnswers: string; failingCriteria: string } {
+export function describeFailures(
+  failures: Failure[],
+  examples = examplesOf(failures.slice(0, MOST_CRITERIA)),
+): { failedAnswers: string; failingCriteria: string } {
   const worst = failures.slice(0, MOST_CRITERIA);
-  const examples = examplesOf(worst);
   // With one criterion a task, few failures get an example, and the reason alone tells which share a cause.
   const reasons = worst
     .filter(({ failed }) => !failed.some((rollout) => examples.includes(rollout)))
     .flatMap(({ criterion, failed }) => failed[0]?.grades.find((grade) => grade.criterion === criterion) ?? []);
   const others = reasons.length > 0 ? [["Other answers:", ...reasons.map(describeGrade)].join("\n")] : [];
   return {
-    failedAnswers: [...examples.map(describeExample), ...others].join("\n\n"),
+    failedAnswers: [...examples.map((example) => describeExample(example, worst)), ...others].join("\n\n"),
     failingCriteria: worst
       .map(
         ({ criterion, statement, failed, of }) =>

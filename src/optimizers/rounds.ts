@@ -8,9 +8,10 @@ export function outOfRoom(error: unknown): string {
   throw error;
 }
 
-/** Counts a search's rounds of proposals. One unreadable reply costs its round; nothing but those ends the run. */
+/** Counts a search's rounds. One unreadable reply costs its round; nothing but those ends the run. */
 export class Rounds {
   count = 0;
+  private asked = 0;
   private readonly unreadable: CallFailed[] = [];
   private readonly emit: Emit;
 
@@ -18,10 +19,15 @@ export class Rounds {
     this.emit = emit;
   }
 
+  start(state: string): number {
+    this.emit({ type: "stage", stage: "search", detail: `round ${++this.count}, ${state}` });
+    return this.count;
+  }
+
   /** Starts the next round, and gives what it proposes. */
   async next<T>(state: string, propose: (round: number) => Promise<T[]>): Promise<T[]> {
-    const round = ++this.count;
-    this.emit({ type: "stage", stage: "search", detail: `round ${round}, ${state}` });
+    const round = this.start(state);
+    this.asked++;
     try {
       return await propose(round);
     } catch (error) {
@@ -35,7 +41,7 @@ export class Rounds {
   /** Waits for a search, and says why it ended. */
   async ending(search: Promise<string>): Promise<string> {
     const stopped = await search.catch(outOfRoom);
-    if (this.count > 0 && this.unreadable.length === this.count) throw proposerFailed(this.unreadable[0]);
+    if (this.asked > 0 && this.unreadable.length === this.asked) throw proposerFailed(this.unreadable[0]);
     return stopped;
   }
 }

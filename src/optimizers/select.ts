@@ -18,7 +18,7 @@ const LARGE_GAIN = 0.25;
 /** A search that saw little gain may still have missed a small one, so it is never taken to be surer than this. */
 const LEAST_ERROR = 0.08;
 /** Standard errors of gain: so many that no look could undo them, enough at any look, too few to go on, and enough after the last. */
-const ERRORS = { certain: 4, accept: 2, refuse: -0.2, last: 0.6 };
+const ERRORS = { certain: 3, accept: 2, refuse: -0.2, last: 0.6 };
 
 /** An optimizer that validates as it goes uses these same attempts, so that choosing a winner is free. */
 export function validationAttempts(skillText: string, val: Task[], repeat = 0): Attempt[] {

@@ -1,5 +1,4 @@
-import { terms } from "../../core/similarity.ts";
-import { sum } from "../../scoring/statistics.ts";
+import { likenessAmong } from "../../core/likeness.ts";
 import { withLf } from "../../skills/lines.ts";
 import type { Edit, Skill } from "../../skills/skill.ts";
 import type { RunEvent } from "../journal-events.ts";
@@ -11,19 +10,6 @@ const MOST_LESSONS = 12;
 const ALIKE = { criterion: 0.45, skill: 0.3 };
 /** Rejected about three times as often as confirmed. */
 const DISCREDITED = 0.3;
-
-/** The cosine of two texts' terms. Each term is weighed by its rarity among `texts`, so shared boilerplate counts little. */
-function likenessAmong(texts: string[]): (one: string, other: string) => number {
-  const termsOf = new Map([...new Set(texts)].map((text) => [text, new Set(terms(text))]));
-  const holders = new Map<string, number>();
-  for (const own of termsOf.values()) for (const term of own) holders.set(term, (holders.get(term) ?? 0) + 1);
-  const weigh = (some: Iterable<string>): number =>
-    sum([...some].map((term) => Math.log(1 + termsOf.size / (holders.get(term) ?? 1)) ** 2));
-  const sizes = new Map([...termsOf].map(([text, own]) => [text, Math.sqrt(weigh(own)) || 1]));
-  return (one, other) =>
-    weigh([...(termsOf.get(one) ?? [])].filter((term) => termsOf.get(other)?.has(term))) /
-    ((sizes.get(one) ?? 1) * (sizes.get(other) ?? 1));
-}
 
 /** The lesson as an edit to this skill: as it was made where that fits, else its lines at the end. */
 function fitted({ edit, text }: Lesson, skill: Skill, isOwn: boolean): Edit | undefined {

@@ -1,22 +1,22 @@
 import { sum } from "../../scoring/statistics.ts";
 import type { Edit } from "../../skills/skill.ts";
 import { type Belief, type Cell, logitsWith, ratesOf } from "./belief.ts";
-import { add, average, chanceOfSign, DRAWS, type Draws, dot, zeros } from "./draws.ts";
+import { add, average, chanceOfSign, DRAWS, type Draws, dot, ones, zeros } from "./draws.ts";
 import type { Pool } from "./pool.ts";
 import { chanceOf } from "./sampler.ts";
 
-/** To be worth a line, an edit must win back this share of what its criterion loses, and this much of one grade. */
+/** To be worth a line, an edit must win back this share of what its cause loses, and this much of one grade. */
 const WORTHWHILE = 0.2;
 const LEAST_GRADES = 0.45;
-/** A criterion that seldom fails counts as failing this often, so that a trifle earns no line. */
+/** A cause that seldom fails counts as failing this often, so that a trifle earns no line. */
 const LEAST_LOSS = 0.3;
-/** The chance of moving a criterion at which an edit is said to bear on it. */
+/** The chance of moving a cause at which an edit is said to bear on it. */
 const BEARING = 0.15;
 
-/** The chance of adding enough at which an edit is kept. The only one left needs less, since validation then judges it alone. */
-const KEEP = { amongOthers: 0.45, alone: 0.1 };
+/** The share of that which an edit must be expected to add to be kept. The only one left needs less, since validation then judges it alone. */
+const KEEP = { amongOthers: 0.9, alone: 0.25 };
 /** The chance of being wanted under which an edit is not considered. */
-const OUTSIDER = 0.08;
+const OUTSIDER = 0.04;
 
 export interface Credit {
   edit: Edit;
@@ -28,11 +28,11 @@ export interface Credit {
   stake: number;
   /** The least score that it must add. */
   least: number;
-  /** The criteria that it claims; for an edit that names none, all that have been graded. */
+  /** The causes that it claims; for an edit that names none, all that have been graded. */
   claims: string[];
-  /** Its claims, and the other criteria that it may move. */
+  /** Its claims, and the other causes that it may move. */
   bearsOn: string[];
-  /** The criteria that it more likely than not raises, and lowers. */
+  /** The causes that it more likely than not raises, and lowers. */
   helps: string[];
   harms: string[];
 }
@@ -67,8 +67,8 @@ function gainsOf({ slips }: Belief, logits: Map<Cell, Draws>, edit: Edit): Draws
   return gains;
 }
 
-function effectsOf({ criteria }: Belief, edit: Edit): { id: string; tasks: number; effect: Draws }[] {
-  return [...criteria].flatMap(([id, cells]) => {
+function effectsOf({ causes }: Belief, edit: Edit): { id: string; tasks: number; effect: Draws }[] {
+  return [...causes].flatMap(([id, cells]) => {
     const effect = cells[0]?.effects.get(edit);
     return effect ? [{ id, tasks: cells.length, effect }] : [];
   });
@@ -81,7 +81,7 @@ function reachOf(belief: Belief, edit: Edit): Pick<Credit, "claims" | "bearsOn" 
     down: chanceOfSign(effect, -1),
   }));
   const where = (test: (sign: (typeof signs)[number]) => boolean): string[] => signs.filter(test).map(({ id }) => id);
-  const claims = edit.fixes.length > 0 ? edit.fixes : where(() => true);
+  const claims = edit.fixes.length > 0 ? (belief.claims.get(edit) ?? []) : where(() => true);
   return {
     claims,
     bearsOn: where(({ id, up, down }) => claims.includes(id) || up + down > BEARING),
@@ -90,7 +90,7 @@ function reachOf(belief: Belief, edit: Edit): Pick<Credit, "claims" | "bearsOn" 
   };
 }
 
-/** What an edit for this criterion must add to the score to be worth a line. */
+/** What an edit for this cause must add to the score to be worth a line. */
 function leastGain(belief: Belief, cells: Cell[]): number {
   const losses = cells.map(
     ({ weight, baseline }) => weight * Math.max(LEAST_LOSS, 1 - average(ratesOf(belief, baseline))),
@@ -100,11 +100,12 @@ function leastGain(belief: Belief, cells: Cell[]): number {
 
 /** Finds the best set of edits in each draw, by starting from all that do any good and dropping those that add too little. */
 export function creditEdits(belief: Belief, pool: Pool): Standings {
-  const bars = new Map([...belief.criteria].map(([id, cells]) => [id, leastGain(belief, cells)]));
+  const bars = new Map([...belief.causes].map(([id, cells]) => [id, leastGain(belief, cells)]));
   const atBest = new Map(belief.cells.map((cell): [Cell, Draws] => [cell, cell.baseline.slice()]));
   const entries = pool.edits.map((edit) => {
     const net = effectsOf(belief, edit).reduce((total, { tasks, effect }) => add(total, effect, tasks), zeros());
-    const wanted = net.map((effect) => Number(effect > 0));
+    const isOpen = !pool.isOvertaken(edit);
+    const wanted = net.map((effect) => Number(effect > 0 && isOpen));
     shift(atBest, edit, wanted, 1);
     const reach = reachOf(belief, edit);
     const least = Math.max(...reach.claims.map((id) => bars.get(id) ?? 0));
@@ -148,10 +149,10 @@ export function chooseEdits(belief: Belief, credits: Credit[], pool: Pool): Edit
   const logits = new Map(belief.cells.map((cell) => [cell, logitsWith(cell, chosen)]));
   for (const { edit, least } of rising) {
     if (!chosen.includes(edit) || chosen.some((other) => pool.needs(other).includes(edit))) continue;
-    const chance = average(gainsOf(belief, logits, edit).map((gain) => Number(gain >= least)));
-    if (chance >= (chosen.length > 1 ? KEEP.amongOthers : KEEP.alone)) continue;
+    const share = chosen.length > 1 ? KEEP.amongOthers : KEEP.alone;
+    if (average(gainsOf(belief, logits, edit)) >= share * least) continue;
     chosen = pool.excluding(chosen, edit);
-    shift(logits, edit, zeros().fill(1), -1);
+    shift(logits, edit, ones(), -1);
   }
   return chosen;
 }

@@ -4,6 +4,7 @@ export type Draws = Float64Array;
 export const DRAWS = 200;
 
 export const zeros = (): Draws => new Float64Array(DRAWS);
+export const ones = (): Draws => zeros().fill(1);
 
 export function dot(a: Float64Array, b: Float64Array): number {
   let total = 0;
@@ -23,7 +24,13 @@ export function add(target: Draws, other: Draws | undefined, times = 1): Draws {
   return target;
 }
 
-const ONES = zeros().fill(1);
+/** Multiplies `target` in place, and returns it. */
+export function multiply(target: Draws, other: Draws): Draws {
+  for (let draw = 0; draw < DRAWS; draw++) target[draw] = (target[draw] ?? 0) * (other[draw] ?? 0);
+  return target;
+}
+
+const ONES = ones();
 
 export const centred = (draws: Draws): Draws => add(draws.slice(), ONES, -average(draws));
 

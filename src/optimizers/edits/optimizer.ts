@@ -14,19 +14,18 @@ import { choosePanel } from "./panel.ts";
 import { Pool } from "./pool.ts";
 import { Proposals } from "./proposals.ts";
 import { assess, editsOf, expectedGain, type State } from "./state.ts";
+import { trimsOf } from "./trims.ts";
 
-const ROUNDS = 8;
+const ROUNDS = 16;
+const LAST_ROUND = "it reached its last round";
 /** Standard errors that are taken off a gain before it is relied on. */
 const CAUTION = 1.5;
-/** A rise in score that counts as progress, and the rounds in a row without one that end the search. */
+/** A rise in score that counts as progress, and the sets of proposals in a row without one after which no more are asked for. */
 const PROGRESS = 0.01;
-const PATIENCE = 3;
-/** The most answers that are asked for at once, and the most such waves that test edits between two rounds. */
+const PATIENCE = 2;
+/** The most answers in a round. */
 const WAVE = 16;
-const WAVES_A_ROUND = 5;
-/** While this many answers are wanted for the edits at hand, new ones wait. */
-const BUSY = 12;
-const MOST_TASKS = 48;
+const MOST_TASKS = { surveyed: 24, known: 48 };
 
 class EditSearch {
   private readonly search: Search;
@@ -38,20 +37,19 @@ class EditSearch {
   private readonly proposals: Proposals;
   private lessons: Edit[];
   private state: State;
-  /** The most gain that has been fairly sure; the rounds since it rose; and waves since edits last came in. */
+  /** The most gain that has been fairly sure, and the sets of proposals since it rose. */
   private assured = 0;
   private idle = 0;
-  private waves = 0;
 
   constructor(search: Search) {
     this.search = search;
     this.pool = new Pool(search);
     this.ledger = new Ledger(search);
     this.rounds = new Rounds(search.emit);
-    this.proposals = new Proposals(search);
+    this.proposals = new Proposals(search, this.pool);
     this.lessons = search.lessons;
-    this.panel = choosePanel(search.train, Math.min(WAVE, Math.ceil(search.room() / 3)));
-    this.tasks = [...new Set([...this.panel, ...search.train])].slice(0, MOST_TASKS);
+    this.panel = choosePanel(search.train, Math.min(MOST_TASKS.surveyed, Math.ceil(search.room() / 3)));
+    this.tasks = [...new Set([...this.panel, ...search.train])].slice(0, MOST_TASKS.known);
     this.state = assess(this.tasks, this.pool, this.ledger);
   }
 
@@ -69,64 +67,69 @@ class EditSearch {
     this.search.emit({ type: "score", score: score + average(gain), detail });
   }
 
-  private admit(proposals: Edit[]): void {
-    const before = this.pool.edits.length;
-    this.pool.admit(proposals, editsOf(this.state.kept));
-    if (this.pool.edits.length === before) return;
-    this.state = assess(this.tasks, this.pool, this.ledger);
-    this.waves = 0;
+  /** Gives the edits that were new and usable. */
+  private admit(replies: Edit[][]): Edit[] {
+    const fresh = replies.flatMap((reply) => this.pool.admit(reply, editsOf(this.state.kept)));
+    if (fresh.length > 0) this.state = assess(this.tasks, this.pool, this.ledger);
+    return fresh;
   }
 
-  private async propose(failures: Failure[]): Promise<void> {
+  private async propose(gaps: Failure[]): Promise<Edit[]> {
     if (this.search.room() === 0) throw new CapReached(OUT_OF_ROOM);
-    this.idle++;
-    const ask = (): Promise<Edit[]> => this.proposals.next(this.state, this.pool.refused, failures);
-    this.admit(await this.rounds.next(`failing criteria: ${failures.length}`, ask));
+    const wasFruitless = this.idle++ > 0;
+    const ask = (): Promise<Edit[][]> => this.proposals.next(this.state, gaps, wasFruitless);
+    const replies = await this.rounds.next(`failing criteria: ${gaps.length}`, ask);
+    return this.admit([editsOf(this.state.kept).flatMap(trimsOf), ...replies]);
   }
 
-  /** Takes in the lessons that may close these gaps; false when there are none. */
-  private recall(gaps: Failure[]): boolean {
+  /** Takes in the lessons that may close these gaps. */
+  private recall(gaps: Failure[]): Edit[] {
     const fitting = this.lessons.filter(({ fixes }) =>
       gaps.some(({ criterion }) => fixes.length === 0 || fixes.includes(criterion)),
     );
     this.lessons = this.lessons.filter((lesson) => !fitting.includes(lesson));
-    if (fitting.length > 0) this.admit(fitting);
-    return fitting.length > 0;
+    return this.admit([fitting]);
   }
 
-  private plan(): Order[] {
-    if (this.waves >= WAVES_A_ROUND) return [];
-    return planWave(this.state, this.pool, { most: WAVE, hasNewEdits: this.waves === 0 });
+  private hasRoundsLeft(): boolean {
+    return this.rounds.count < (this.search.iterations ?? ROUNDS);
   }
 
-  private whyNoMoreRounds(): string | undefined {
-    if (this.rounds.count >= (this.search.iterations ?? ROUNDS)) return "it reached its last round";
-    return this.idle >= PATIENCE ? `${PATIENCE} rounds in a row brought no gain` : undefined;
+  private mayAsk(): boolean {
+    return this.idle < PATIENCE && this.hasRoundsLeft();
   }
 
-  /** Proposes, tests and looks for more failures, whichever is most needed, until none is. Returns why it stopped. */
+  private testsOf(fresh: Edit[]): Order[] {
+    return planWave(this.state, this.pool, { most: WAVE, fresh });
+  }
+
+  /** A half-empty wave also looks for failures not yet seen, which saves waiting for a wave of their own. */
+  private withSurvey(tests: Order[]): Order[] {
+    if (!this.mayAsk() || tests.length > WAVE / 2) return tests;
+    const survey = planSurvey(this.state, this.ledger, WAVE - tests.length);
+    return [...tests, ...survey.filter(({ task }) => !tests.some((test) => test.task === task))];
+  }
+
+  /** Asks for edits where there are gaps, and runs one wave of answers. False when nothing is left to do. */
+  private async round(): Promise<boolean> {
+    const tests = this.testsOf([]);
+    const gaps = this.mayAsk() ? gapsIn(this.state, this.ledger, tests.length > 0) : [];
+    const lessons = this.recall(gaps);
+    const isAsking = gaps.length > 0 && lessons.length === 0;
+    const fresh = isAsking ? await this.propose(gaps) : lessons;
+    const wave = this.withSurvey(fresh.length > 0 ? this.testsOf(fresh) : tests);
+    // New proposals that are not worth testing show that the known gaps are too slight to matter.
+    if (wave.length === 0) return isAsking ? fresh.length === 0 : lessons.length > 0;
+    if (gaps.length === 0) this.rounds.start(`answers to run: ${wave.length}`);
+    await this.run(wave);
+    return true;
+  }
+
+  /** Returns why it stopped. */
   private async explore(): Promise<string> {
     await this.run(this.panel.map((task) => ({ task, edits: [] })));
-    for (;;) {
-      const ending = this.whyNoMoreRounds();
-      const tests = this.plan();
-      const gaps = ending ? [] : gapsIn(this.state, this.ledger, tests.length > 0);
-      const pooled = this.pool.edits.length;
-      const recalled = this.recall(gaps);
-      if (gaps.length > 0 && !recalled && tests.length < BUSY) await this.propose(gaps);
-      const hasNew = this.pool.edits.length > pooled;
-      const wave = hasNew ? this.plan() : tests;
-      if (wave.length > 0) {
-        this.waves++;
-        await this.run(wave);
-      } else if (ending) return ending;
-      else if (gaps.length === 0 || (hasNew && !recalled)) {
-        // New proposals that are not worth testing show that the known gaps are too slight to matter.
-        const survey = planSurvey(this.state, this.ledger, WAVE);
-        if (survey.length === 0) break;
-        await this.run(survey);
-      }
-    }
+    while (await this.round()) if (!this.hasRoundsLeft()) return LAST_ROUND;
+    if (this.idle >= PATIENCE) return `${PATIENCE} sets of proposals in a row brought no gain`;
     const hasFailed = failuresIn(this.ledger.trials.map(({ rollout }) => rollout)).length > 0;
     return hasFailed ? "only stray failures were left" : NOTHING_FAILED;
   }
@@ -138,8 +141,8 @@ class EditSearch {
     const { text, files } = applyEdits(this.search.skill, editsOf(kept));
     return {
       finalists: kept.length > 0 ? [{ text, files, kept, expected: expectedGain(this.state) }] : [],
-      // A rejected edit is never tried again, which would be unfair to one that the cap cut short.
-      rejected: stopped === OUT_OF_ROOM ? rejected : [...rejected, ...undecided],
+      // A rejected edit is never tried again, which would be unfair to one whose tests were cut short.
+      rejected: stopped === OUT_OF_ROOM || stopped === LAST_ROUND ? rejected : [...rejected, ...undecided],
       rounds: this.rounds.count,
       stopped,
     };

@@ -1,7 +1,7 @@
 import { criteriaOf, type Task } from "../../core/task.ts";
 
 const TASKS_A_CRITERION = 2;
-const FEWEST_TASKS = 8;
+const FEWEST_TASKS = 6;
 
 export const bearsOn = (task: Task, criteria: string[]): boolean =>
   criteriaOf(task).some(({ id }) => criteria.includes(id));

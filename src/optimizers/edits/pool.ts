@@ -2,6 +2,7 @@ import type { RejectedEdit } from "../../reports/run-record.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import type { Edit } from "../../skills/skill.ts";
 import type { Search } from "../search.ts";
+import { Causes } from "./causes.ts";
 
 const sameChange = (a: Edit, b: Edit): boolean =>
   a.file === b.file && a.find.trim() === b.find.trim() && a.replace.trim() === b.replace.trim();
@@ -10,11 +11,13 @@ const sameChange = (a: Edit, b: Edit): boolean =>
 export class Pool {
   readonly edits: Edit[] = [];
   readonly refused: RejectedEdit[] = [];
+  readonly causes: Causes;
   private readonly links = new Map<Edit, { needs: Edit[]; clashes: Edit[] }>();
   private readonly search: Search;
 
   constructor(search: Search) {
     this.search = search;
+    this.causes = new Causes(search.train);
   }
 
   /** The edits that wrote the text which this one changes. */
@@ -25,6 +28,15 @@ export class Pool {
   /** Whether the two change the same text, so that no version can have both. */
   clash(a: Edit, b: Edit): boolean {
     return Boolean(this.links.get(a)?.clashes.includes(b) || this.links.get(b)?.clashes.includes(a));
+  }
+
+  get hasClashes(): boolean {
+    return [...this.links.values()].some(({ clashes }) => clashes.length > 0);
+  }
+
+  /** Whether it stands in the way of an edit that later ones have built on. */
+  isOvertaken(edit: Edit): boolean {
+    return this.edits.some((later) => this.needs(later).some((base) => this.clash(base, edit)));
   }
 
   /** A version with one more edit and what it needs, and without what stands in its way. */
@@ -57,8 +69,9 @@ export class Pool {
     return { needs, clashes };
   }
 
-  /** Takes in the proposals that are new, apply, and break no constraint beside the kept edits. */
-  admit(proposals: Edit[], kept: Edit[]): void {
+  /** Takes in, and gives, the edits of one reply that are new, apply, and break no constraint beside the kept edits. */
+  admit(proposals: Edit[], kept: Edit[]): Edit[] {
+    const before = this.edits.length;
     for (const edit of proposals) {
       const known = [...this.edits, ...[...this.search.rejectedBefore, ...this.refused].map((it) => it.edit)];
       if (known.some((other) => sameChange(other, edit))) continue;
@@ -70,5 +83,8 @@ export class Pool {
         this.links.set(edit, links);
       }
     }
+    const fresh = this.edits.slice(before);
+    this.causes.read(fresh);
+    return fresh;
   }
 }

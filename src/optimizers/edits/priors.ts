@@ -42,6 +42,7 @@ const SLIGHT = [0, 0, 0, 1, 0, 0, 0, 0];
 const PARTIAL = [0, 0, 0, 0.2, 0.8, 0, 0, 0];
 const STRONG = [0, 0, 0, 0, 0.03, 0.28, 0.54, 0.15];
 const HARM = [0.35, 0.65, 0, 0, 0, 0, 0, 0];
+const RUIN = [0.95, 0.05, 0, 0, 0, 0, 0, 0];
 
 const sometimes = (chance: number, effect: number[]): number[] =>
   effect.map((share, at) => chance * share + (1 - chance) * (NONE[at] ?? 0));
@@ -55,17 +56,18 @@ export function editPrior(others: number): Prior {
   return {
     levels: EFFECTS,
     kinds: [
-      kind(0.34, NONE, NONE),
-      kind(0.28, sometimes(0.95, STRONG), sometimes(0.3 * one, STRONG)),
+      kind(0.3, NONE, NONE),
+      kind(0.24, sometimes(0.95, STRONG), sometimes(0.3 * one, STRONG)),
       kind(0.06, sometimes(0.9, PARTIAL), NONE),
       kind(0.08, SLIGHT, NONE),
       // It does only some of what it claims; or something else.
-      kind(0.06, sometimes(0.4, STRONG), sometimes(0.5 * one, STRONG)),
+      kind(0.14, sometimes(0.5, STRONG), sometimes(0.5 * one, STRONG)),
       kind(0.05, NONE, sometimes(one, STRONG)),
-      // It only harms; it helps at a price; it wrecks the answers.
+      // It only harms; it helps at a price; it weakens every answer, or wrecks it.
       kind(0.08, sometimes(0.1, HARM), sometimes(one, HARM)),
       kind(0.035, STRONG, sometimes(1.5 * one, HARM)),
-      kind(0.015, HARM, HARM),
+      kind(0.005, HARM, HARM),
+      kind(0.015, RUIN, RUIN),
     ],
   };
 }

@@ -1,15 +1,21 @@
-import type { RejectedEdit } from "../../reports/run-record.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import { withLf } from "../../skills/lines.ts";
 import type { Edit } from "../../skills/skill.ts";
 import type { Failure } from "../feedback.ts";
 import type { Search } from "../search.ts";
-import { gathered, proposeEdits } from "./proposer.ts";
+import { Briefs, callsFor, TRIES, triesFor } from "./briefs.ts";
+import type { Pool } from "./pool.ts";
+import { type Brief, gathered, proposeEdits } from "./proposer.ts";
 import { proposeRules } from "./rule-proposer.ts";
 import { editsOf, type State } from "./state.ts";
 
-/** Alternatives are cheap to test side by side, so a round asks twice; three times when few proposals work. */
-const callsFor = ({ kept, rejected }: State): number => (kept.length > 0 && rejected.length > 3 * kept.length ? 3 : 2);
+interface Proposal {
+  edit: Edit;
+  isConfused: boolean;
+}
+
+const repeated = <T>(times: number, call: () => Promise<T[]>): Promise<T[][]> =>
+  gathered(Array.from({ length: times }, async () => [await call()]));
 
 /** A small model tends to correct the example answers rather than the skill, and to make up ids. */
 function isConfused({ file, find, fixes }: Edit, text: string, failing: string[]): boolean {
@@ -27,34 +33,52 @@ function aimed(edit: Edit, failing: string[]): Edit {
 /** Asks the optimizer model for each round's edits, in the form that it can manage. */
 export class Proposals {
   private readonly search: Search;
-  private readonly calls = { edits: 0, rules: 0 };
+  private readonly pool: Pool;
+  private readonly briefs = new Briefs();
+  private readonly tries = { edits: 0, rules: 0 };
   /** The edits that it wrote when shown the skill. Once one of them is kept, it has shown that it can. */
   private readonly written: Edit[] = [];
   private wasConfused = false;
 
-  constructor(search: Search) {
+  constructor(search: Search, pool: Pool) {
     this.search = search;
+    this.pool = pool;
   }
 
-  async next(state: State, refused: RejectedEdit[], failures: Failure[]): Promise<Edit[]> {
-    const { search, calls } = this;
-    const { text, files } = applyEdits(search.skill, editsOf(state.kept));
-    const brief = { text, files, failures, rejected: [...search.rejectedBefore, ...refused, ...state.rejected] };
-    const each = (call: () => Promise<Edit[]>): Promise<Edit[]> =>
-      gathered(Array.from({ length: callsFor(state) }, call));
-    const rules = (): Promise<Edit[]> => proposeRules(search, { ...brief, attempt: ++calls.rules });
-    const isAble = state.kept.some(({ edit }) => this.written.includes(edit));
-    if (search.smallProposer || (this.wasConfused && !isAble)) return each(rules);
+  private tryEdits(brief: Omit<Brief, "attempt">): Promise<Proposal[]> {
+    const { text, failures } = brief;
+    const attempt = ++this.tries.edits;
+    // Only a call that sees every failure can tell which share a cause, or mend them all in the one passage that needs it.
+    const belongTogether = this.pool.hasClashes || failures.some(({ criterion }) => this.pool.causes.isOwn(criterion));
+    const shares = this.briefs.sharesOf(failures, belongTogether ? 1 : callsFor(failures.length, text), text);
+    return gathered(
+      shares.map(async (share) => {
+        const failing = share.failures.map(({ criterion }) => criterion);
+        const edits = await proposeEdits(this.search, { ...brief, ...share, attempt });
+        return edits.map((edit) => ({ edit: aimed(edit, failing), isConfused: isConfused(edit, text, failing) }));
+      }),
+    );
+  }
 
-    const failing = failures.map(({ criterion }) => criterion);
-    const proposed = await each(() => proposeEdits(search, { ...brief, attempt: ++calls.edits }));
-    const edits = proposed.map((edit) => aimed(edit, failing));
-    this.written.push(...edits);
-    const confused = proposed.filter((edit) => isConfused(edit, text, failing));
-    if (isAble || confused.length === 0 || confused.length < proposed.length / 2) return edits;
+  /** The edits of each try. After proposals that brought no gain, it makes as many tries as it ever does. */
+  async next(state: State, failures: Failure[], wasFruitless: boolean): Promise<Edit[][]> {
+    const { search, tries } = this;
+    const { text, files } = applyEdits(search.skill, editsOf(state.kept));
+    const rejected = [...search.rejectedBefore, ...this.pool.refused, ...state.rejected];
+    const brief = { text, files, failures, rejected };
+    const rules = (): Promise<Edit[][]> =>
+      repeated(TRIES.least, () => proposeRules(search, { ...brief, attempt: ++tries.rules }));
+    const isAble = state.kept.some(({ edit }) => this.written.includes(edit));
+    if (search.smallProposer || (this.wasConfused && !isAble)) return rules();
+
+    const replies = await repeated(wasFruitless ? TRIES.most : triesFor(failures.length), () => this.tryEdits(brief));
+    const edits = replies.map(editsOf);
+    this.written.push(...edits.flat());
+    const confused = replies.flat().filter((proposal) => proposal.isConfused);
+    if (isAble || confused.length === 0 || confused.length < edits.flat().length / 2) return edits;
     const message = "The optimizer model's edits do not fit the skill, so it is now asked for one rule at a time.";
     search.emit({ type: "notice", message });
     this.wasConfused = true;
-    return [...edits, ...(await each(rules))];
+    return [...edits, ...(await rules())];
   }
 }

@@ -11,19 +11,19 @@ import { withLf } from "../../skills/lines.ts";
 import type { Edit, SkillFiles } from "../../skills/skill.ts";
 import { describeFailures, describeSkill, type Failure, WRITING_RULES } from "../feedback.ts";
 import type { Search } from "../search.ts";
+import type { Share } from "./briefs.ts";
 
-const INSTRUCTIONS = `You improve a skill: the instructions that an AI assistant follows. Its answers failed some criteria. Propose small edits to the skill, one for each cause of failure, so that its next answers pass.
-- fixes: the ids of the criteria that this edit fixes.
-- reason: one sentence on why the answers failed.
-- find: "" to add a line at the end; or, when a line of the skill is wrong or vague, that text copied exactly. Never text from a request or an answer.
-- replace: the new instruction, as a direct order to the assistant.
-For a skill about recipes: {"fixes": ["units"], "reason": "Weights were in ounces.", "find": "", "replace": "- Give every weight in grams."}
-Each edit is tested alone, so none may depend on another. When few characters may be added, make room within the edit, by saying the text that it replaces more briefly.
+const INSTRUCTIONS = `An AI assistant follows the skill, and its answers failed some criteria. Propose one small edit to the skill for each cause of failure. Each must work alone.
+- fixes: the ids of the criteria that it fixes.
+- reason: why the answers failed, in a few words.
+- find: "" to add a line; or wrong or vague text of the skill, copied exactly.
+- replace: the new instruction, as a direct order. If few characters may be added, shorten the text that you replace.
+For recipes: {"fixes": ["units"], "reason": "Weights were in ounces.", "find": "", "replace": "- Give every weight in grams."}
 ${WRITING_RULES}`;
 
 const ABOUT_FILES = `The answers also used the files shown. To edit one, give its path as "file" and copy "find" from it; for the skill itself, "file" is "". Correct a fault in the file that has it.`;
 
-/** Calls made side by side each get another, so that their edits differ by more than wording. */
+/** Tries made side by side each get another, so that their edits differ by more than wording. */
 const APPROACHES = [
   "State each rule plainly, with every detail that the criterion asks for.",
   "Show the form of a good answer, as a pattern with blanks to fill.",
@@ -69,7 +69,7 @@ export interface Brief {
   files?: SkillFiles;
   failures: Failure[];
   rejected: RejectedEdit[];
-  /** Counts the search's calls from 1. Each is a new sample, from another angle. */
+  /** Counts the search's tries from 1. Each is a new sample, from another angle. */
   attempt: number;
 }
 
@@ -93,7 +93,7 @@ function filesToShow({ skill }: Search, { files, failures }: Brief): SkillFiles 
 }
 
 /** Asks for edits to `text`. */
-export async function proposeEdits(search: Search, brief: Brief): Promise<Edit[]> {
+export async function proposeEdits(search: Search, brief: Brief & Share): Promise<Edit[]> {
   const { text, failures, rejected, attempt } = brief;
   const failing = failures.map((failure) => failure.criterion);
   const relevant = rejected
@@ -106,7 +106,7 @@ export async function proposeEdits(search: Search, brief: Brief): Promise<Edit[]
       ...describeSkill(search, text),
       ...Object.fromEntries(files.map(([path, content], at) => [`file${at + 1}`, `Path: ${path}\n\n${content}`])),
       ...(relevant.length > 0 && { rejectedEdits: relevant.map(describeRejection).join("\n") }),
-      ...describeFailures(failures),
+      ...describeFailures(failures, brief.examples),
       approach: APPROACHES[(attempt - 1) % APPROACHES.length] ?? "",
     },
     output: replyShape(files.length > 0),
@@ -120,8 +120,8 @@ export async function proposeEdits(search: Search, brief: Brief): Promise<Edit[]
   });
 }
 
-/** The edits of calls made side by side. An unusable reply costs only its own, unless none is usable. */
-export async function gathered(calls: Promise<Edit[]>[]): Promise<Edit[]> {
+/** The results of calls made side by side. An unusable reply costs only its own, unless none is usable. */
+export async function gathered<T>(calls: Promise<T[]>[]): Promise<T[]> {
   const results = await Promise.allSettled(calls);
   const errors = results.flatMap((result): unknown[] => (result.status === "rejected" ? [result.reason] : []));
   const fatal = errors.find((error) => !(error instanceof CallFailed));

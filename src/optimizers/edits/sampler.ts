@@ -8,6 +8,12 @@ export interface Observation {
   logit: number;
 }
 
+/** What was seen. It is met when all its parts are, so which of several parts went wrong is drawn too. */
+export interface Outcome {
+  met: boolean;
+  parts: Observation[];
+}
+
 export interface Term {
   observations: Observation[];
   /** Which of a kind's priors it follows. */
@@ -30,13 +36,14 @@ export interface Family {
   terms: Term[];
 }
 
-const CHAINS = 4;
-const WARM_UP = 15;
+const CHAINS = 8;
+const WARM_UP = 10;
 const DRAWS_A_CHAIN = DRAWS / CHAINS;
 /** How many families the prior weights of the kinds count for, against the kinds that the other families turn out to be. */
 const PRIOR_STRENGTH = 10;
+export const LEAST_SLIP = 0.02;
 /** The chance that an observation goes against its terms however strong they are, and the prior weight of each. */
-const SLIPS = [0.02, 0.05, 0.1, 0.18];
+const SLIPS = [LEAST_SLIP, 0.05, 0.1, 0.18];
 const SLIP_WEIGHTS = Float64Array.of(0.35, 0.35, 0.2, 0.1);
 
 /** Levels are multiples of a quarter, so the logistic function is a table. */
@@ -64,10 +71,14 @@ function rescale(weights: Float64Array, total: number): void {
 class Picker {
   private state = 20_011;
 
+  next(): number {
+    this.state = (this.state * 48_271) % 2_147_483_647;
+    return this.state / 2_147_483_647;
+  }
+
   /** An index, with a chance in proportion to its prior times its fit. */
   pick(prior: Float64Array, fit: Float64Array): number {
-    this.state = (this.state * 48_271) % 2_147_483_647;
-    let left = (this.state / 2_147_483_647) * dot(prior, fit);
+    let left = this.next() * dot(prior, fit);
     for (let index = 0; index < prior.length - 1; index++) {
       left -= (prior[index] ?? 0) * (fit[index] ?? 0);
       if (left < 0) return index;
@@ -141,20 +152,37 @@ function drawSlip(observations: Observation[], picker: Picker): number {
   return SLIPS[picker.pick(SLIP_WEIGHTS, fit)] ?? 0;
 }
 
+/** Draws which parts of a failed outcome went wrong, given that at least one did. */
+function drawBlame(parts: Observation[], slip: number, picker: Picker): void {
+  let allMet = parts.reduce((chance, { logit }) => chance * chanceOf(logit, slip), 1);
+  let isExplained = false;
+  for (const part of parts) {
+    const chance = chanceOf(part.logit, slip);
+    part.met = picker.next() * (isExplained ? 1 : 1 - allMet) >= 1 - chance;
+    isExplained ||= !part.met;
+    allMet /= chance;
+  }
+}
+
 /** Fills in every term's `draws`, and returns the slip of each draw. The families of a group learn their kinds from one another. */
-export function drawPosterior(groups: Family[][], observations: Observation[]): Draws {
+export function drawPosterior(groups: Family[][], outcomes: Outcome[]): Draws {
   const picker = new Picker();
+  const observations = outcomes.flatMap(({ parts }) => parts);
+  const unexplained = outcomes.filter(({ met, parts }) => !met && parts.length > 1);
   const terms = groups.flat().flatMap((family) => family.terms);
   const slips = zeros();
   for (let chain = 0; chain < CHAINS; chain++) {
     for (const term of terms) move(term, 0);
     const steps = groups.flatMap((families) => {
       const counts = Float64Array.from(families[0]?.kinds ?? [], ({ weight }) => PRIOR_STRENGTH * weight);
-      return families.map((family) => stepFor(family, counts, picker));
+      // Of two terms that could explain the same grades, the first drawn tends to keep them, so each chain has its own order.
+      const order = new Map(families.map((family) => [family, picker.next()]));
+      return [...order].sort(([, a], [, b]) => a - b).map(([family]) => stepFor(family, counts, picker));
     });
-    let slip = SLIPS[0] ?? 0;
+    let slip = LEAST_SLIP;
     for (let sweep = -WARM_UP; sweep < DRAWS_A_CHAIN; sweep++) {
       for (const step of steps) step(slip);
+      for (const { parts } of unexplained) drawBlame(parts, slip, picker);
       slip = drawSlip(observations, picker);
       if (sweep < 0) continue;
       const draw = chain * DRAWS_A_CHAIN + sweep;

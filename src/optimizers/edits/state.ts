@@ -4,7 +4,7 @@ import { mean } from "../../scoring/statistics.ts";
 import { rate } from "../../scoring/tally.ts";
 import type { Edit } from "../../skills/skill.ts";
 import type { Candidate } from "../search.ts";
-import { type Belief, fitBelief, logitsWith, ratesOf } from "./belief.ts";
+import { type Belief, fitBelief, logitsWith, passRates } from "./belief.ts";
 import { type Credit, chooseEdits, creditEdits, type Standings } from "./credit.ts";
 import { add, average, type Draws, deviation, zeros } from "./draws.ts";
 import type { Ledger } from "./ledger.ts";
@@ -30,13 +30,22 @@ export interface State extends Standings {
 export const editsOf = (entries: { edit: Edit }[]): Edit[] => entries.map(({ edit }) => edit);
 
 function scoresWith(belief: Belief, edits: Edit[]): Draws {
-  return belief.cells.reduce(
-    (total, cell) => add(total, ratesOf(belief, logitsWith(cell, edits)), cell.weight),
+  return belief.places.reduce(
+    (total, { cells, weight }) =>
+      add(
+        total,
+        passRates(belief, cells, (cell) => logitsWith(cell, edits)),
+        weight,
+      ),
     zeros(),
   );
 }
 
-function whyNotKept({ harms }: Credit, { without, with: having }: KeptEdit["evidence"]): string {
+const criteriaBehind = (belief: Belief, causes: string[]): string[] => [
+  ...new Set(causes.flatMap((id) => belief.causes.get(id) ?? []).map(({ criterion }) => criterion)),
+];
+
+function whyNotKept(harms: string[], { without, with: having }: KeptEdit["evidence"]): string {
   if (harms.length > 0) return `it made ${harms.join(", ")} fail more often`;
   const counts = `${without.met} of ${without.of} without it, ${having.met} of ${having.of} with it`;
   const rose = rate(having) > rate(without);
@@ -58,14 +67,14 @@ function crowdedOut(chosen: Credit[], pool: Pool): Map<Edit, string> {
 }
 
 export function assess(tasks: Task[], pool: Pool, ledger: Ledger): State {
-  const belief = fitBelief(tasks, pool.edits, ledger.trials);
+  const belief = fitBelief(tasks, pool.edits, ledger.trials, pool.causes);
   const { credits, atBest } = creditEdits(belief, pool);
   const entries = credits.map((credit) => {
-    const criteria = credit.helps.length > 0 ? credit.helps : credit.claims;
+    const causes = credit.helps.length > 0 ? credit.helps : credit.claims;
     const rivals = credits.filter(({ chance, claims, helps }) =>
-      [...helps, ...(chance > REJECT ? claims : [])].some((id) => criteria.includes(id)),
+      [...helps, ...(chance > REJECT ? claims : [])].some((id) => causes.includes(id)),
     );
-    return { ...credit, evidence: ledger.evidenceFor(credit.edit, criteria, editsOf(rivals)) };
+    return { ...credit, evidence: ledger.evidenceFor(credit.edit, criteriaBehind(belief, causes), editsOf(rivals)) };
   });
   // The model alone keeps nothing: the plain counts, which the report shows, must agree.
   const backed = entries.filter(({ evidence }) => rate(evidence.with) > rate(evidence.without));
@@ -78,7 +87,10 @@ export function assess(tasks: Task[], pool: Pool, ledger: Ledger): State {
   const rejections = (settled: boolean): RejectedEdit[] =>
     others
       .filter(({ edit, chance }) => settled === (chance < REJECT || crowded.has(edit)))
-      .map((entry) => ({ edit: entry.edit, why: crowded.get(entry.edit) ?? whyNotKept(entry, entry.evidence) }));
+      .map((entry) => ({
+        edit: entry.edit,
+        why: crowded.get(entry.edit) ?? whyNotKept(criteriaBehind(belief, entry.harms), entry.evidence),
+      }));
   const before = scoresWith(belief, []);
   return {
     belief,
@@ -95,7 +107,7 @@ export function assess(tasks: Task[], pool: Pool, ledger: Ledger): State {
 /** What the kept edits should gain on new tasks. The fewer tasks share the criteria that they fix, the less sure that is. */
 export function expectedGain({ belief, kept, gain }: State): Candidate["expected"] {
   const fixed = kept.flatMap(({ evidence }) => evidence.criteria);
-  const tasksEach = mean(fixed.map((id) => belief.criteria.get(id)?.length ?? 1)) ?? 1;
+  const tasksEach = mean(fixed.map((id) => belief.places.filter(({ criterion }) => criterion === id).length)) ?? 1;
   const transfer = (TRANSFER * average(gain)) / Math.sqrt(tasksEach);
   return { gain: average(gain), error: Math.hypot(deviation(gain), transfer) };
 }
