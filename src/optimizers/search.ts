@@ -28,6 +28,8 @@ export interface Search {
   proposer: Model;
   /** The proposer is the embedded model, which needs its work in smaller steps. */
   smallProposer: boolean;
+  /** The proposer is on a server of the user's, which may take one call at a time and hold a small model. */
+  ownServer?: boolean;
   /** Rejects with CapReached, before paying, when the attempts do not fit in `room`. */
   evaluate: Evaluate;
   /** How many more answers the search can afford. */

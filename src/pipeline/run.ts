@@ -3,6 +3,7 @@ import type { Task } from "../core/task.ts";
 import { candidatesJudged, testsOf } from "../memory/history.ts";
 import { readJournal } from "../memory/journal.ts";
 import { candidateDigest } from "../memory/proposed-files.ts";
+import { endpointAt } from "../models/endpoint.ts";
 import { LOCAL_MODEL } from "../models/settings.ts";
 import { type Candidate, OUT_OF_ROOM, type Search, type SearchResult } from "../optimizers/search.ts";
 import type { RejectedEdit, RunRecord } from "../reports/run-record.ts";
@@ -52,6 +53,7 @@ function searchFor(
     proposer,
     emit,
     smallProposer: models.optimizer === LOCAL_MODEL,
+    ownServer: endpointAt(settings.baseUrl).kind === "other",
     rejectedBefore: memory.rejected,
     lessons: memory.lessons,
     insights: memory.insights,

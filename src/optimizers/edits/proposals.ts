@@ -24,6 +24,11 @@ function isConfused({ file, find, fixes }: Edit, text: string, failing: string[]
   );
 }
 
+function areConfused(replies: Proposal[][]): boolean {
+  const confused = replies.flat().filter((proposal) => proposal.isConfused).length;
+  return confused > 0 && confused >= replies.flat().length / 2;
+}
+
 /** An edit that names no failing criterion is taken to claim them all. */
 function aimed(edit: Edit, failing: string[]): Edit {
   const fixes = failing.filter((id) => edit.fixes.includes(id));
@@ -50,7 +55,8 @@ export class Proposals {
     const attempt = ++this.tries.edits;
     // Only a call that sees every failure can tell which share a cause, or mend them all in the one passage that needs it.
     const belongTogether = this.pool.hasClashes || failures.some(({ criterion }) => this.pool.causes.isOwn(criterion));
-    const shares = this.briefs.sharesOf(failures, belongTogether ? 1 : callsFor(failures.length, text), text);
+    const calls = belongTogether || this.search.ownServer ? 1 : callsFor(failures.length, text);
+    const shares = this.briefs.sharesOf(failures, calls, text);
     return gathered(
       shares.map(async (share) => {
         const failing = share.failures.map(({ criterion }) => criterion);
@@ -71,11 +77,14 @@ export class Proposals {
     const isAble = state.kept.some(({ edit }) => this.written.includes(edit));
     if (search.smallProposer || (this.wasConfused && !isAble)) return rules();
 
-    const replies = await repeated(wasFruitless ? TRIES.most : triesFor(failures.length), () => this.tryEdits(brief));
+    const count = wasFruitless ? TRIES.most : triesFor(failures.length);
+    // One reply shows whether an unknown model is worth more calls of this kind.
+    const first = search.ownServer && tries.edits === 0 ? [await this.tryEdits(brief)] : [];
+    const more = areConfused(first) ? [] : await repeated(count - first.length, () => this.tryEdits(brief));
+    const replies = [...first, ...more];
     const edits = replies.map(editsOf);
     this.written.push(...edits.flat());
-    const confused = replies.flat().filter((proposal) => proposal.isConfused);
-    if (isAble || confused.length === 0 || confused.length < edits.flat().length / 2) return edits;
+    if (isAble || !areConfused(replies)) return edits;
     const message = "The optimizer model's edits do not fit the skill, so it is now asked for one rule at a time.";
     search.emit({ type: "notice", message });
     this.wasConfused = true;
