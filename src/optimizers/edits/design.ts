@@ -18,7 +18,7 @@ const HALVING_GAIN = 0.27;
 const TYPICAL_GRADES = 4;
 /** A wave costs waiting, so unless it has new edits to try, it starts only for answers worth this many in all. */
 const WORTH_A_WAVE = 6;
-/** Untested edits can get in one another's way, so a version with fewer of them is preferred while it tells this much as well. */
+/** Edits can get in one another's way, above all those with one aim. A version with fewer is preferred while it tells this much as well. */
 const NEARLY = 0.92;
 
 /** An edit that is still open. `doubt` is the part of its `wanted` that the answers planned so far would not explain. */
@@ -82,7 +82,10 @@ interface Option extends Order {
 
 /** The edits with which a task would tell most. It starts from all that bear on it, tries each alone, then switches each in turn. */
 function bestOption({ credits, kept }: State, pool: Pool, task: Task, probes: Probe[]): Option {
-  const option = (edits: Edit[]): Option => ({ task, probes, edits, value: sum(probes.map((it) => it.value(edits))) });
+  const option = (edits: Edit[]): Option => {
+    const doubles = edits.length - new Set(edits.map(({ fixes }) => fixes.join())).size;
+    return { task, probes, edits, value: NEARLY ** doubles * sum(probes.map((it) => it.value(edits))) };
+  };
   const likeliestFirst = editsOf(credits.toSorted((a, b) => b.chance - a.chance));
   const switches = likeliestFirst.filter((edit) => probes.some((probe) => probe.switches.includes(edit)));
   let best = option(switches.reduceRight((edits, edit) => pool.including(edits, edit), editsOf(kept)));

@@ -12,6 +12,8 @@ export class Pool {
   readonly edits: Edit[] = [];
   readonly refused: RejectedEdit[] = [];
   readonly causes: Causes;
+  /** Edits that say no more than what they claim to fix, so that two with the same claims are one rule in other words. */
+  readonly wordings = new Set<Edit>();
   private readonly links = new Map<Edit, { needs: Edit[]; clashes: Edit[] }>();
   private readonly search: Search;
 
@@ -25,7 +27,7 @@ export class Pool {
     return this.links.get(edit)?.needs ?? [];
   }
 
-  /** Whether the two change the same text, so that no version can have both. */
+  /** Whether the two change the same text or say the same thing, so that no version has both. */
   clash(a: Edit, b: Edit): boolean {
     return Boolean(this.links.get(a)?.clashes.includes(b) || this.links.get(b)?.clashes.includes(a));
   }
@@ -61,11 +63,17 @@ export class Pool {
     return applyEdits(this.search.skill, [...before, edit]).failed.length === 0;
   }
 
+  private saySame(a: Edit, b: Edit): boolean {
+    return this.wordings.has(a) && this.wordings.has(b) && a.fixes.join() === b.fixes.join();
+  }
+
   private linksOf(edit: Edit, kept: Edit[]): { needs: Edit[]; clashes: Edit[] } {
     const needs = this.applies(edit, [])
       ? []
       : kept.filter((other) => !this.applies(edit, this.excluding(kept, other)));
-    const clashes = this.edits.filter((other) => !this.applies(edit, [...needs, ...this.needs(other), other]));
+    const clashes = this.edits.filter(
+      (other) => this.saySame(edit, other) || !this.applies(edit, [...needs, ...this.needs(other), other]),
+    );
     return { needs, clashes };
   }
 

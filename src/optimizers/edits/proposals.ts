@@ -66,16 +66,22 @@ export class Proposals {
     );
   }
 
+  private async rules(brief: Omit<Brief, "attempt">): Promise<Edit[][]> {
+    const replies = await repeated(TRIES.least, () =>
+      proposeRules(this.search, { ...brief, attempt: ++this.tries.rules }),
+    );
+    for (const rule of replies.flat()) this.pool.wordings.add(rule);
+    return replies;
+  }
+
   /** The edits of each try. After proposals that brought no gain, it makes as many tries as it ever does. */
   async next(state: State, failures: Failure[], wasFruitless: boolean): Promise<Edit[][]> {
     const { search, tries } = this;
     const { text, files } = applyEdits(search.skill, editsOf(state.kept));
     const rejected = [...search.rejectedBefore, ...this.pool.refused, ...state.rejected];
     const brief = { text, files, failures, rejected };
-    const rules = (): Promise<Edit[][]> =>
-      repeated(TRIES.least, () => proposeRules(search, { ...brief, attempt: ++tries.rules }));
     const isAble = state.kept.some(({ edit }) => this.written.includes(edit));
-    if (search.smallProposer || (this.wasConfused && !isAble)) return rules();
+    if (search.smallProposer || (this.wasConfused && !isAble)) return this.rules(brief);
 
     const count = wasFruitless ? TRIES.most : triesFor(failures.length);
     // One reply shows whether an unknown model is worth more calls of this kind.
@@ -88,6 +94,6 @@ export class Proposals {
     const message = "The optimizer model's edits do not fit the skill, so it is now asked for one rule at a time.";
     search.emit({ type: "notice", message });
     this.wasConfused = true;
-    return [...edits, ...(await rules())];
+    return [...edits, ...(await this.rules(brief))];
   }
 }
