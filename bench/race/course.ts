@@ -21,6 +21,8 @@ export interface Course {
 export interface Spend {
   tokens: number;
   calls: number;
+  /** At the prices of the product's default models. */
+  dollars: number;
   seconds: number;
 }
 
@@ -40,7 +42,7 @@ export interface Trace {
 
 export type Entrant = (course: Course) => Promise<Trace>;
 
-export const NOTHING: Spend = { tokens: 0, calls: 0, seconds: 0 };
+export const NOTHING: Spend = { tokens: 0, calls: 0, dollars: 0, seconds: 0 };
 
 export const forEachRole = <T>(make: (role: Role) => T): Record<Role, T> => ({
   optimizer: make("optimizer"),

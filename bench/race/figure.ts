@@ -20,7 +20,7 @@ export const COLOURS = [
   "#8c6d31",
 ];
 
-const AXIS: Record<Axis, { title: string; label: (value: number) => string }> = {
+export const PLOTTED: Partial<Record<Axis, { title: string; label: (value: number) => string }>> = {
   tokens: { title: "tokens", label: (value) => (value < 1e6 ? `${value / 1e3}k` : `${value / 1e6}M`) },
   seconds: { title: "virtual wall time", label: (value) => `${value} s` },
 };
@@ -71,7 +71,7 @@ function panel({ id, rivals, ours, others }: Heat, axis: Axis): string {
       .filter((tick) => tick >= least && tick <= most)
       .flatMap((tick) => [
         line([place(tick, 0), place(tick, 1)], 'stroke="#eee"'),
-        text(place(tick, 0)[0], top + plotHeight + 15, AXIS[axis].label(tick), 'text-anchor="middle"'),
+        text(place(tick, 0)[0], top + plotHeight + 15, PLOTTED[axis].label(tick), 'text-anchor="middle"'),
       ]),
     level(targetOf(rivals), DASHED),
     ...Object.values({ ...rivals, ...others }).map((runs, at) => series(runs, axis, COLOURS[at], place, least)),
@@ -101,7 +101,7 @@ export function figureOf(heats: Heat[], axis: Axis): string {
   const cells = [...heats.map((heat) => panel(heat, axis)), legend(heats[0])];
   const [width, height] = [COLUMNS * PANEL.width, HEADER + Math.ceil(cells.length / COLUMNS) * PANEL.height];
   const seeds = heats[0].ours[DEFAULT].length;
-  const title = `Simulated: true share of the headroom against ${AXIS[axis].title} (log scale), mean of ${seeds} seeds`;
+  const title = `Simulated: true share of the headroom against ${PLOTTED[axis].title} (log scale), mean of ${seeds} seeds`;
   const placed = cells.map((cell, at) => {
     const [x, y] = [(at % COLUMNS) * PANEL.width, HEADER + Math.floor(at / COLUMNS) * PANEL.height];
     return `<g transform="translate(${x} ${y})">\n${cell}\n</g>`;

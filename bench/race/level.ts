@@ -2,7 +2,7 @@ import { mean } from "../../src/scoring/statistics.ts";
 import { chance } from "../sim/world.ts";
 import type { Run, Standing } from "./simulated.ts";
 
-export const AXES = ["tokens", "seconds"] as const;
+export const AXES = ["tokens", "seconds", "dollars"] as const;
 export type Axis = (typeof AXES)[number];
 
 /** Each optimizer's runs on one world, seed by seed. */

@@ -7,8 +7,8 @@ import { wholeNumber } from "../../src/cli/run-flags.ts";
 import { WORLDS } from "../sim/worlds.ts";
 import type { Entrant } from "./course.ts";
 import { RIVALS } from "./entrants.ts";
-import { figureOf } from "./figure.ts";
-import { AXES, type Field } from "./level.ts";
+import { figureOf, PLOTTED } from "./figure.ts";
+import type { Axis, Field } from "./level.ts";
 import { product } from "./product.ts";
 import { openTrack, type Run } from "./simulated.ts";
 import { DEFAULT, type Heat, hasHeadroom, isRaced, tablesOf } from "./tables.ts";
@@ -19,7 +19,7 @@ const SEEDS_FOR_FALSE_GAINS = 5;
 const LEAST_HOLDOUT = 2;
 
 const SHORTENED = Object.fromEntries(
-  [1, 2, 3, 4].map((iterations) => [`${DEFAULT}-${iterations}`, product({ iterations })]),
+  [1, 2, 3, 4, 6].map((iterations) => [`${DEFAULT}-${iterations}`, product({ iterations })]),
 );
 const OTHERS: Record<string, Entrant> = { mipro: product({ optimizer: "mipro" }) };
 const NAMES = Object.keys({ [DEFAULT]: 0, ...OTHERS, ...RIVALS });
@@ -74,5 +74,7 @@ const tables = tablesOf(heats);
 writeFileSync(join(out, "results.md"), tables);
 console.log(tables);
 const raced = heats.filter(isRaced);
-if (raced.length > 0) for (const axis of AXES) writeFileSync(join(out, `simulated-${axis}.svg`), figureOf(raced, axis));
+if (raced.length > 0)
+  for (const axis of Object.keys(PLOTTED) as Axis[])
+    writeFileSync(join(out, `simulated-${axis}.svg`), figureOf(raced, axis));
 console.error(`Saved in ${out}`);

@@ -1,8 +1,14 @@
 import pLimit from "p-limit";
 import { digest } from "../../src/core/hash.ts";
-import type { ChatReply, ChatRequest, Role } from "../../src/models/chat.ts";
+import type { ChatReply, ChatRequest, Role, Usage } from "../../src/models/chat.ts";
+import { modelIds, SHIPPED_PRICES } from "../../src/models/settings.ts";
 import { VirtualClock } from "./clock.ts";
 import { type Course, NOTHING, type Spend } from "./course.ts";
+
+function dollarsFor(role: Role, { promptTokens, completionTokens }: Usage): number {
+  const [prompt, completion] = SHIPPED_PRICES.get(modelIds({})[role]);
+  return (promptTokens * prompt + completionTokens * completion) / 1e6;
+}
 
 /** One optimizer's way to the models: one limit on concurrency, one cache, and the usage that the server reports. */
 export class Meter {
@@ -36,6 +42,7 @@ export class Meter {
     this.spent = {
       tokens: this.spent.tokens + reply.usage.promptTokens + reply.usage.completionTokens,
       calls: this.spent.calls + reply.usage.calls,
+      dollars: this.spent.dollars + dollarsFor(role, reply.usage),
       seconds: latency ? this.#clock.now : (performance.now() - this.#startedAt) / 1000,
     };
     return reply;

@@ -74,6 +74,7 @@ export function product(options: EvolveOptions = {}): Entrant {
         holdout: {
           tokens: all.tokens - search.tokens,
           calls: all.calls - search.calls,
+          dollars: all.dollars - search.dollars,
           seconds: all.seconds - search.seconds,
         },
         verdict,

@@ -34,6 +34,7 @@ const table = (header: string[], rows: string[][]): string =>
 const SHOW: Record<Axis, (value: number) => string> = {
   tokens: (value) => `${(value / 1000).toFixed(0)}k`,
   seconds: (value) => `${value.toFixed(0)} s`,
+  dollars: (value) => `$${value.toFixed(3)}`,
 };
 
 /** A ratio of zero stands for a gain that we never reach. */
@@ -120,7 +121,8 @@ function everyOptimizerTable(heats: Heat[]): string {
       `${runs.filter((run) => claimsGain(run) && finalOf(run).gain < 1e-9).length} of ${runs.length}`,
     ]),
   );
-  return table(["World", "Optimizer", "Final gain", "Tokens", "Time", "Idle lines", "Diff lines", "False gains"], rows);
+  const costs = ["Tokens", "Time", "Dollars"];
+  return table(["World", "Optimizer", "Final gain", ...costs, "Idle lines", "Diff lines", "False gains"], rows);
 }
 
 /** The results as Markdown. Comparisons need both sides, so a run of one optimizer gets only the last tables. */
@@ -130,6 +132,7 @@ export function tablesOf(heats: Heat[]): string {
   const sections: [title: string, heats: Heat[], draw: (heats: Heat[]) => string][] = [
     ["Tokens to the gain where the best rival levels off", raced, (each) => targetTable(each, "tokens")],
     ["Time to the gain where the best rival levels off", raced, (each) => targetTable(each, "seconds")],
+    ["Dollars to the gain where the best rival levels off", raced, (each) => targetTable(each, "dollars")],
     ["At default settings", raced, defaultsTable],
     ["With no headroom", heats.filter((heat) => !hasHeadroom(heat)), everyOptimizerTable],
     ["Every optimizer at the end of its run", open, everyOptimizerTable],

@@ -3,7 +3,7 @@ import { axGepa } from "./ax-gepa.ts";
 import { bestOf, rewrite } from "./controls.ts";
 import type { Entrant } from "./course.ts";
 import { gepa, skillOpt } from "./entrants.ts";
-import { AXES, finalGain, rivalsReach } from "./level.ts";
+import { finalGain, rivalsReach } from "./level.ts";
 import { openTrack } from "./simulated.ts";
 
 const [seeds = "8", only = ""] = process.argv.slice(2);
@@ -51,7 +51,7 @@ for (const [name, entrant] of TRIALS.filter(([name]) => name.startsWith(only))) 
   for (const [id, gain] of Object.entries(GAINS)) {
     const runs = [];
     for (let seed = 0; seed < Number(seeds); seed++) runs.push(await track.run(entrant, id, seed));
-    const costs = AXES.map((axis) => rivalsReach({ runs }, axis, gain).cost.toFixed(0));
+    const costs = (["tokens", "seconds"] as const).map((axis) => rivalsReach({ runs }, axis, gain).cost.toFixed(0));
     cells.push(`${finalGain(runs).toFixed(2)}; ${costs.join(", ")}`);
   }
   console.log([name, ...cells].join(" | "));
