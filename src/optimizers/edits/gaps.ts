@@ -14,7 +14,7 @@ const TASK_MARGIN = 0.2;
 /** No edit can mend a judge's slips, so they make no gap. */
 const STEADY_JUDGE = { slips: zeros().fill(LEAST_SLIP) };
 /** The shares of the gain so far under which known gaps are not worth fixing, and hidden ones not worth looking for. */
-const LITTLE = { known: 0.06, hidden: 0.15 };
+const LITTLE = { known: 0.06, hidden: 0.2 };
 const LOOKS_A_TASK = 2;
 /** A few answers more cost less than waiting for another wave. */
 const FEWEST_LOOKS = 6;

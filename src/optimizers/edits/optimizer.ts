@@ -21,7 +21,7 @@ const LAST_ROUND = "it reached its last round";
 /** Standard errors that are taken off a gain before it is relied on. */
 const CAUTION = 1.5;
 /** A rise in score that counts as progress, and the sets of proposals in a row without one after which no more are asked for. */
-const PROGRESS = 0.01;
+const PROGRESS = 0.025;
 const PATIENCE = 2;
 /** The most answers in a round. */
 const WAVE = 16;
@@ -105,7 +105,9 @@ class EditSearch {
 
   /** A half-empty wave also looks for failures not yet seen, which saves waiting for a wave of their own. */
   private withSurvey(tests: Order[]): Order[] {
-    if (!this.mayAsk() || tests.length > WAVE / 2) return tests;
+    // Until an edit is kept, it would only find the known failures again.
+    const isBusy = tests.length > (this.state.kept.length > 0 ? WAVE / 2 : 0);
+    if (isBusy || !this.mayAsk()) return tests;
     const survey = planSurvey(this.state, this.ledger, WAVE - tests.length);
     return [...tests, ...survey.filter(({ task }) => !tests.some((test) => test.task === task))];
   }
