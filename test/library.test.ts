@@ -17,7 +17,7 @@ it("evolves a skill and reports its stages as events", async () => {
     ...(await setUp()).options,
     onEvent: (event) => event.type === "stage" && stages.add(event.stage),
   });
-  expect([result.verdict, ...stages]).toEqual(["improved", "search", "select", "holdout"]);
+  expect([result.verdict, ...stages]).toEqual(["improved", "search", "holdout"]);
 });
 
 it("pays for nothing in a dry run", async () => {

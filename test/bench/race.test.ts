@@ -16,13 +16,13 @@ describe("the meter", () => {
     const meter = meterWith(8);
     await Promise.all([call(meter, 10), call(meter, 3).then(() => call(meter, 4))]);
     await call(meter, 5);
-    expect(meter.spent).toEqual({ calls: 4, tokens: 22, seconds: 15 });
+    expect(meter.spent).toEqual({ calls: 4, tokens: 22, seconds: 15, dollars: expect.closeTo(2.2e-6, 9) });
   });
 
   it("queues calls past the limit, and charges a repeat nothing", async () => {
     const meter = meterWith(2);
     await Promise.all([4, 5, 6, 6].map((tokens) => call(meter, tokens)));
-    expect(meter.spent).toEqual({ calls: 3, tokens: 15, seconds: 10 });
+    expect(meter.spent).toEqual({ calls: 3, tokens: 15, seconds: 10, dollars: expect.closeTo(1.5e-6, 9) });
   });
 });
 

@@ -22,7 +22,7 @@ const tasks = (name, count) =>
  */
 async function search(proposals, meets, { editable, steps = [], ...overrides } = {}) {
   const skill = { ...(await loadSkill(join(tempFolder({ "s/SKILL.md": "Base.\n" }), "s"))), editable };
-  const [prompts, attempts, notices] = [[], [], []];
+  const [prompts, waves, notices] = [[], [], []];
   const given = {
     skill,
     train: tasks("t", 12),
@@ -44,11 +44,15 @@ async function search(proposals, meets, { editable, steps = [], ...overrides } =
       };
     },
     evaluate: async (batch) => {
-      attempts.push(...batch);
+      waves.push(batch);
       return batch.map(({ skillText, files = {}, task, sample }) => {
         const has = (line) => [skillText, ...Object.values(files)].some((text) => text.includes(line));
-        const grades = IDS.map((criterion) => ({ criterion, reason: "", met: meets(criterion, has, task, sample) }));
-        const score = grades.filter(({ met }) => met).length / 4;
+        const grades = task.criteria.map(({ id }) => ({
+          criterion: id,
+          reason: "",
+          met: meets(id, has, task, sample),
+        }));
+        const score = grades.filter(({ met }) => met).length / grades.length;
         return { kind: "scored", task, answer: { text: "An answer", steps, tokens: 9 }, grades, score };
       });
     },
@@ -56,7 +60,8 @@ async function search(proposals, meets, { editable, steps = [], ...overrides } =
   };
   const found = await optimizeWithEdits(given);
   const winner = await chooseFinalist(given, found.finalists);
-  return { ...found, winner, kept: winner?.kept.map(({ edit }) => edit.replace) ?? [], prompts, attempts, notices };
+  const kept = winner?.kept.map(({ edit }) => edit.replace) ?? [];
+  return { ...found, winner, kept, prompts, waves, attempts: waves.flat(), notices };
 }
 
 const needsFix = (id, has) => id !== "a" || has("FIX-A");
@@ -124,6 +129,47 @@ describe("credit for each edit", () => {
     expect(winner.text).toBe("Base.\nFIX-A and FIX-B\n");
   });
 
+  it("builds on a kept edit although others would change the same text", async () => {
+    const rewrite = (find, replace, ...fixes) => ({ find, replace, fixes, reason: "" });
+    const { winner } = await search(
+      (prompt) =>
+        prompt.includes("<skill>\nBase.")
+          ? ["one", "two", "three"].map((way) => rewrite("Base.", `FIX-A FIX-C ${way}`, "a", "c"))
+          : [rewrite("FIX-A", "FIX-A FIX-B", "b")],
+      (id, has) => id === "d" || has(`FIX-${id.toUpperCase()}`),
+    );
+    expect(winner.text).toMatch(/^FIX-A FIX-B FIX-C \w+\n$/);
+  });
+
+  it("takes a harmful line out of an edit that also has good ones", async () => {
+    const { winner } = await search(
+      [add("- FIX-A\n- RASH\n- FIX-B", "a", "b")],
+      (id, has) => ({ a: has("FIX-A"), b: has("FIX-B"), c: !has("RASH") })[id] ?? true,
+    );
+    expect(winner.text).toBe("Base.\n- FIX-A\n- FIX-B\n");
+  });
+
+  it("finds the shared causes behind tasks that each pass or fail as a whole", async () => {
+    const pairs = IDS.flatMap((one, at) => IDS.slice(at + 1).map((other) => one + other));
+    const whole = (name) =>
+      [...pairs, ...pairs].map((needs, at) => ({
+        id: `${name}${at}`,
+        task_input: `Task ${at}`,
+        criteria: [{ id: `${name}${at}-${needs}`, text: "It is right" }],
+      }));
+    const train = whole("t");
+    const forCause = (line, id) => ({
+      ...add(`${line}-${id}`, ...train.map(({ criteria }) => criteria[0].id).filter((own) => own.includes(id))),
+      reason: `It lacks ${id}.`,
+    });
+    const { kept } = await search(
+      (prompt) => IDS.map((id, at) => forCause(prompt.includes("plainly") === (at % 2 === 0) ? "FIX" : "IDLE", id)),
+      (id, has) => [...id.slice(-2)].every((cause) => has(`FIX-${cause}`)),
+      { train, val: whole("v") },
+    );
+    expect(kept.toSorted()).toEqual(IDS.map((id) => `FIX-${id}`));
+  });
+
   it("gives as evidence the counts of the answers that were run", async () => {
     const { winner, attempts } = await search([add("FIX-A", "a")], needsFix, { val: [] });
     const having = attempts.filter(({ skillText }) => skillText.includes("FIX-A")).length;
@@ -162,6 +208,18 @@ describe("spending", () => {
       expect(rejected.filter(({ edit }) => edit.replace.startsWith("FIX"))).toEqual([]);
     },
   );
+
+  it("runs one wave in a round, and holds no half-tested edit against later runs", async () => {
+    const { waves, rounds, rejected } = await search(proposals, meets, { iterations: 1, val: [] });
+    expect([waves.length, rounds]).toEqual([2, 1]);
+    expect(rejected.filter(({ edit }) => edit.replace.startsWith("FIX"))).toEqual([]);
+  });
+
+  it("asks twice for a failure that nothing mends, the second time with more tries", async () => {
+    let written = 0;
+    const { prompts, stopped } = await search(() => [add(`IDLE-${written++}`, "a")], needsFix);
+    expect([prompts.length, stopped]).toEqual([2 + 4, expect.stringContaining("brought no gain")]);
+  });
 
   it("runs every training task before it says that nothing failed", async () => {
     const { attempts, prompts, stopped } = await search([], () => true);
@@ -209,11 +267,25 @@ describe("proposing", () => {
     expect([kept, new Set(prompts)]).toEqual([["- FIX-A"], new Set(["Check: Meets a"])]);
   });
 
-  it("turns to plain rules, and says so, when a model edits the example answers", async () => {
-    const correction = { find: "An answer", replace: "A better answer", fixes: ["a"], reason: "" };
-    const { kept, notices } = await search((prompt) => (prompt.startsWith("Check") ? "FIX-A" : [correction]), needsFix);
-    expect([kept, notices]).toEqual([["- FIX-A"], [expect.stringContaining("one rule at a time")]]);
+  it("never runs two wordings of a plain rule together", async () => {
+    let written = 0;
+    const { attempts } = await search(() => `Rule ${"abcd"[written++]}`, needsFix, { smallProposer: true });
+    expect(Math.max(...attempts.map(({ skillText }) => skillText.split("Rule").length - 1))).toBe(1);
   });
+
+  it.each([
+    [false, 2],
+    [true, 1],
+  ])(
+    "turns to plain rules, and says so, when a model edits the example answers (own server: %s)",
+    async (ownServer, calls) => {
+      const correction = { find: "An answer", replace: "A better answer", fixes: ["a"], reason: "" };
+      const reply = (prompt) => (prompt.startsWith("Check") ? "FIX-A" : [correction]);
+      const { kept, notices, prompts } = await search(reply, needsFix, { ownServer });
+      expect(prompts.filter((prompt) => prompt.includes("<skill>"))).toHaveLength(calls);
+      expect([kept, notices]).toEqual([["- FIX-A"], [expect.stringContaining("one rule at a time")]]);
+    },
+  );
 });
 
 describe("validation", () => {

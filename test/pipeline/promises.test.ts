@@ -105,7 +105,7 @@ describe("the file is what was measured", () => {
       constraints_passed: true,
     });
     expect(read(json.report)).toMatch(
-      /^# notes: improved\n\nImproved[\s\S]*\+ End every note[\s\S]*The ending was missing[\s\S]*0 of 8[\s\S]*Before:[\s\S]*A note\. DONE/,
+      /^# notes: improved\n\nImproved[\s\S]*\+ End every note[\s\S]*The ending was missing[\s\S]*0 of 6[\s\S]*Before:[\s\S]*A note\. DONE/,
     );
     expect(JSON.parse(readHome("evolution/journal.jsonl"))).toMatchObject({
       format: 1,

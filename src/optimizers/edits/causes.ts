@@ -65,7 +65,7 @@ export class Causes {
     for (const { edit, cause, likeness } of matches.sort((a, b) => b.likeness - a.likeness))
       if (likeness >= ALIKE && left.has(edit) && untaken.has(cause)) aim(edit, cause);
     for (const edit of left) {
-      const cause = { id: `\0cause ${this.found.length}`, reason: edit.reason, criteria: new Set<string>() };
+      const cause = { id: `cause#${this.found.length}`, reason: edit.reason, criteria: new Set<string>() };
       this.found.push(cause);
       aim(edit, cause);
     }

@@ -7,5 +7,5 @@ const REASON = "This line came with others, and may do harm.";
 export function trimsOf({ file, find, replace }: Edit): Edit[] {
   const items = (replace.match(LIST_ITEM) ?? []).filter((item) => !find.includes(item));
   if (items.length < 2) return [];
-  return items.map((item) => ({ ...(file && { file }), find: item, replace: "", fixes: [], reason: REASON }));
+  return items.map((item) => ({ ...(file && { file }), find: `${item}\n`, replace: "", fixes: [], reason: REASON }));
 }
