@@ -5,6 +5,7 @@ import type { Role } from "../models/chat.ts";
 import type { Price } from "../models/prices.ts";
 import type { OptimizerName } from "../optimizers/registry.ts";
 import { mean, sum } from "../scoring/statistics.ts";
+import { isScript } from "../skills/editable.ts";
 import { answersIn, MOST_VAL_TASKS, type Spend } from "./allowance.ts";
 import type { RunSettings } from "./options.ts";
 import type { Plan } from "./plan.ts";
@@ -61,16 +62,24 @@ export function shapeOf(plan: TaskPlan): TaskShape {
   };
 }
 
+/** The size of a typical reference that the skill names, if it names any. Each answer is taken to read one. */
+function referenceTokens({ text, editable = {} }: Sized["skill"]): number | null {
+  const named = Object.entries(editable).filter(([path]) => !isScript(path) && text.includes(path));
+  return mean(named.map(([, content]) => estimateTokens(content)));
+}
+
 function answerItems({ skill, tasks, settings, goal: { standIn } }: Sized, count: number): Item[] {
   const { agent, runner, scorer } = settings;
   const shape = shapeOf(tasks);
   const material = shape.requestTokens + shape.toolTokens;
-  const calls = count * shape.turns;
+  const reference = standIn ? null : referenceTokens(skill);
+  const calls = count * (shape.turns + Number(reference !== null));
   const answering: Item = {
     role: "eval",
     calls,
     promptTokens:
-      calls * ((standIn?.promptTokens ?? estimateTokens(skill.text)) + material + (agent ? AGENT_PROMPT_TOKENS : 0)),
+      calls * ((standIn?.promptTokens ?? estimateTokens(skill.text)) + material + (agent ? AGENT_PROMPT_TOKENS : 0)) +
+      count * shape.turns * (reference ?? 0),
     completionTokens: count * (standIn?.answerTokens ?? ANSWER_TOKENS),
   };
   // What the caller's own code costs is not counted, but each of its answers is a call.

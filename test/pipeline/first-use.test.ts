@@ -11,6 +11,7 @@ import {
   obedient,
   project,
   RULE,
+  SKILL,
   SKILL_PATH,
   tasksWith,
 } from "../support/project.ts";
@@ -110,6 +111,19 @@ describe("what the user is told", () => {
     for (const amount of [json.estimate.cost_usd, json.estimate.calls, json.estimate.tokens])
       expect(Number(amount.toPrecision(2))).toBe(amount);
     expect(json.notices.join()).toContain("Writing the tasks alone");
+  });
+
+  it("counts the reading of a reference that the skill names in the estimate", async () => {
+    const estimateWith = async (mention: string) => {
+      const { evolve } = await project(obedient(), {
+        [SKILL_PATH]: `${SKILL}${mention}\n`,
+        [`${dirname(SKILL_PATH)}/references/style.md`]: "Be plain. ".repeat(400),
+      });
+      return (await evolve("--dry-run")).json.estimate;
+    };
+    const [unnamed, named] = [await estimateWith(""), await estimateWith("Read references/style.md first.")];
+    expect(named.calls / unnamed.calls).toBeGreaterThan(1.8);
+    expect(named.tokens - unnamed.tokens).toBeGreaterThan(900 * unnamed.calls);
   });
 
   it.each([
