@@ -81,7 +81,7 @@ export const optimizerFlags = (): Option[] =>
   grouped("Search and checks:", [
     new Option("--intent <intent>", "why the run is made (default: what the signals call for)").choices(INTENTS),
     new Option("--optimizer <name>", `the search (default: ${DEFAULTS.optimizer})`).choices(Object.keys(OPTIMIZERS)),
-    new Option("--iterations <count>", "the most rounds of proposals").argParser(wholeNumber(1)),
+    new Option("--iterations <count>", "the most rounds of the search").argParser(wholeNumber(1)),
     new Option("--gate-command <command>", "your own check, run on a temporary copy that holds the candidate"),
     new Option("--run-tests", "run the Hermes repository's pytest on a copy that holds the candidate"),
   ]);
