@@ -262,6 +262,18 @@ describe("proposing", () => {
     expect([winner.text, winner.files]).toEqual(["Base.\n", { "references/style.md": "Be plain.\nFIX-A\n" }]);
   });
 
+  it.each([
+    ["Be plain.\n", 6],
+    ["Be plain.\n".repeat(1000), 3],
+  ])("divides its tries among more calls only when little is sent again (%#)", async (reference, calls) => {
+    const { prompts } = await search([], () => false, {
+      iterations: 1,
+      editable: { "references/style.md": reference },
+      steps: [{ name: "read_skill_file", arguments: "references/style.md", result: "", outcome: "skill-file" }],
+    });
+    expect(prompts).toHaveLength(calls);
+  });
+
   it("asks the embedded model for one plain rule a criterion", async () => {
     const { kept, prompts } = await search("FIX-A\nMore chatter", needsFix, { smallProposer: true });
     expect([kept, new Set(prompts)]).toEqual([["- FIX-A"], new Set(["Check: Meets a"])]);

@@ -5,7 +5,7 @@ import { examplesOf, type Failure } from "../feedback.ts";
 export const TRIES = { least: 2, most: 4 };
 const FAILURES_A_CALL = 3;
 const MOST_CALLS_A_TRY = 4;
-/** Each call sends the skill again, so a try is divided only while those copies stay within this many tokens. */
+/** Each call sends the skill and its files again, so a try is divided only while those copies stay within this many tokens. */
 const REPEATED_TOKENS = 1200;
 /** Beside a long skill, more examples add little to a call's cost. */
 const SKILL_TOKENS_AN_EXAMPLE = 400;

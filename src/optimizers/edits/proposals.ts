@@ -5,7 +5,7 @@ import type { Failure } from "../feedback.ts";
 import type { Search } from "../search.ts";
 import { Briefs, callsFor, TRIES, triesFor } from "./briefs.ts";
 import type { Pool } from "./pool.ts";
-import { type Brief, gathered, proposeEdits } from "./proposer.ts";
+import { type Brief, filesToShow, gathered, proposeEdits } from "./proposer.ts";
 import { proposeRules } from "./rule-proposer.ts";
 import { editsOf, type State } from "./state.ts";
 
@@ -55,8 +55,9 @@ export class Proposals {
     const attempt = ++this.tries.edits;
     // Only a call that sees every failure can tell which share a cause, or mend them all in the one passage that needs it.
     const belongTogether = this.pool.hasClashes || failures.some(({ criterion }) => this.pool.causes.isOwn(criterion));
-    const calls = belongTogether || this.search.ownServer ? 1 : callsFor(failures.length, text);
-    const shares = this.briefs.sharesOf(failures, calls, text);
+    const repeatedText = [text, ...Object.values(filesToShow(this.search, brief))].join("");
+    const calls = belongTogether || this.search.ownServer ? 1 : callsFor(failures.length, repeatedText);
+    const shares = this.briefs.sharesOf(failures, calls, repeatedText);
     return gathered(
       shares.map(async (share) => {
         const failing = share.failures.map(({ criterion }) => criterion);

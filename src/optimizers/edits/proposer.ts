@@ -74,7 +74,7 @@ export interface Brief {
 }
 
 /** The other files that the failing answers used, the most used first, as many as are affordable. An edit to any other would change none of those answers. */
-function filesToShow({ skill }: Search, { files, failures }: Brief): SkillFiles {
+export function filesToShow({ skill }: Search, { files, failures }: Pick<Brief, "files" | "failures">): SkillFiles {
   const answers = [...new Set(failures.flatMap(({ failed }) => failed.map(({ answer }) => answer)))];
   // A runner that cannot count tokens cannot see steps either, so its answers may have used any file that the skill names.
   const uses = (path: string): number =>
