@@ -69,6 +69,7 @@ export async function race(server: Server, id: string, name: string, seed: numbe
   const timed = (spend: Spend, from = 0): Spend => ({
     tokens: spend.tokens,
     calls: spend.calls,
+    dollars: spend.dollars,
     seconds: sum(calls.slice(from, from + spend.calls).map(({ seconds }) => seconds)),
   });
   const { text } = points.at(-1);
