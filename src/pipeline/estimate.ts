@@ -32,7 +32,7 @@ type Sized = Pick<Plan, "skill" | "tasks" | "settings" | "goal">;
 type Item = Workload & { role: Role };
 
 const ANSWER_TOKENS = 350;
-const TYPICAL_ROUNDS = { edits: 4, gepa: 10, mipro: 4, genome: 4 };
+const TYPICAL_ROUNDS = { edits: 3, gepa: 10, mipro: 4, genome: 4 };
 /** For the optimizers whose rounds do not grow with the tasks, and whose proposals do not grow with the rounds. */
 const ANSWERS_A_ROUND: Partial<Record<OptimizerName, number>> = { edits: 14, mipro: 30, genome: 48 };
 const PROPOSALS: Partial<Record<OptimizerName, number>> = { mipro: 5, genome: 0 };
@@ -126,7 +126,8 @@ export function estimateRun(plan: Sized, prices: Prices): Estimate {
   const { skill, tasks, settings, goal } = plan;
   const sizes = sizesOf(tasks);
   const rounds = Math.min(settings.iterations ?? Number.POSITIVE_INFINITY, TYPICAL_ROUNDS[settings.optimizer]);
-  const proposals = PROPOSALS[settings.optimizer] ?? rounds * (settings.optimizer === "edits" ? 2 : 1);
+  // The default makes up to four tries in its first round, and two in most others.
+  const proposals = PROPOSALS[settings.optimizer] ?? (settings.optimizer === "edits" ? 2 * (rounds + 1) : rounds);
   const panel = Math.min(sizes.train, TYPICAL_PANEL);
   const search =
     panel + rounds * (ANSWERS_A_ROUND[settings.optimizer] ?? 2 * panel) + 2 * Math.min(sizes.val, MOST_VAL_TASKS);

@@ -45,7 +45,7 @@ describe("a round's calls", () => {
 describe("causes", () => {
   const edit = (reason, ...fixes) => ({ find: "", replace: reason, reason, fixes });
   const causesOf = (...replies) => {
-    const causes = new Causes(["one", "two", "three"].map((id) => taskWith(id, [id, "shared"])));
+    const causes = new Causes(["one", "two", "three", "four", "five", "six"].map((id) => taskWith(id, [id, "shared"])));
     for (const reply of replies) causes.read(reply);
     return causes;
   };
@@ -69,6 +69,12 @@ describe("causes", () => {
     expect(causes.behind("one")).toHaveLength(2);
     expect([causes.behind("shared"), causes.behind("two")]).toEqual([["shared"], ["two"]]);
     expect(causes.claimedBy(reply[0])).toEqual(["shared", causes.behind("one")[0]]);
+  });
+
+  it("are not read from an edit that gives no reason, or claims most tasks", () => {
+    const reply = [edit("", "one"), edit("All wrong", "one", "two", "three", "four")];
+    const causes = causesOf(reply);
+    expect([causes.behind("one"), causes.claimedBy(reply[0])]).toEqual([["one"], ["one"]]);
   });
 
   it("are blamed for a joint failure only where they do not pass alone", () => {

@@ -149,6 +149,32 @@ describe("credit for each edit", () => {
     expect(winner.text).toBe("Base.\n- FIX-A\n- FIX-B\n");
   });
 
+  it("tests a better edit to the text that a kept list replaced", async () => {
+    let calls = 0;
+    const rewrite = (replace, ...fixes) => [{ find: "Base.", replace, fixes, reason: "" }];
+    const { kept } = await search(
+      () => (calls++ < 2 ? rewrite("Base.\n- FIX-A\n- Be polite.", "a") : rewrite("FIX-A FIX-B FIX-C", "b", "c")),
+      (id, has) => id === "d" || has(`FIX-${id.toUpperCase()}`),
+    );
+    expect(kept).toEqual(["FIX-A FIX-B FIX-C"]);
+  });
+
+  it.each(["", "It lacks"])("keeps a rule for each cause when the edits name no task (reason: %j)", async (reason) => {
+    const causes = ["units", "links", "dates"];
+    const whole = (name) =>
+      tasks(name, 24).map((task, at) => ({
+        ...task,
+        criteria: [{ id: `${task.id}-${causes[at % 3]}`, text: "Right" }],
+      }));
+    let calls = 0;
+    const { winner } = await search(
+      () => causes.map((cause) => ({ replace: `- Give ${cause}${".".repeat(++calls)}`, reason })),
+      (id, has) => has(id.split("-")[1]),
+      { train: whole("t"), val: whole("v") },
+    );
+    for (const cause of causes) expect(winner.text).toContain(cause);
+  });
+
   it("finds the shared causes behind tasks that each pass or fail as a whole", async () => {
     const pairs = IDS.flatMap((one, at) => IDS.slice(at + 1).map((other) => one + other));
     const whole = (name) =>
@@ -213,6 +239,24 @@ describe("spending", () => {
     const { waves, rounds, rejected } = await search(proposals, meets, { iterations: 1, val: [] });
     expect([waves.length, rounds]).toEqual([2, 1]);
     expect(rejected.filter(({ edit }) => edit.replace.startsWith("FIX"))).toEqual([]);
+  });
+
+  it("proposes in its only round although the first tasks all passed", async () => {
+    const late = (id, has, task) => needsFix(id, has) || Number(task.id.slice(1)) < 6;
+    expect((await search([add("FIX-A", "a")], late, { iterations: 1, val: [] })).kept).toEqual(["FIX-A"]);
+  });
+
+  it("gives up an edit whose answers are always lost, says so, and holds nothing against it", async () => {
+    let lost = 0;
+    const evaluate = async (batch) =>
+      batch.map(({ task, skillText }) => {
+        if (skillText.includes("RAMBLE")) return { kind: "unscored", task, reason: `Cut off ${++lost}` };
+        const grades = IDS.map((id) => ({ criterion: id, reason: "", met: id !== "a" }));
+        return { kind: "scored", task, answer: { text: "An answer", steps: [] }, grades, score: 0.75 };
+      });
+    const { notices, rejected } = await search([add("RAMBLE", "a")], needsFix, { evaluate });
+    expect(lost).toBeLessThanOrEqual(16);
+    expect([notices, rejected]).toEqual([[expect.stringContaining("1 edit could not be tested")], []]);
   });
 
   it("asks twice for a failure that nothing mends, the second time with more tries", async () => {

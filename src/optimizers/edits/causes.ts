@@ -39,13 +39,17 @@ export class Causes {
 
   claimedBy(edit: Edit): string[] {
     const aim = this.aims.get(edit);
-    return [...edit.fixes.filter((id) => !this.isOwn(id)), ...(aim ? [aim.id] : [])];
+    if (aim) return [...edit.fixes.filter((id) => !this.isOwn(id)), aim.id];
+    return [...new Set(edit.fixes.flatMap((id) => this.behind(id)))];
   }
 
   /** The edits of one reply each have another cause. One that claims the same tasks for the same reason as an earlier edit shares its. */
   read(reply: Edit[]): void {
     const ownClaims = ({ fixes }: Edit): string[] => fixes.filter((id) => this.isOwn(id));
-    const left = new Set(reply.filter((edit) => ownClaims(edit).length > 0));
+    // An edit with no reason, or one that claims most tasks, says nothing about which of them belong together.
+    const names = (edit: Edit, claims = ownClaims(edit).length): boolean =>
+      edit.reason !== "" && claims > 0 && claims <= this.own.size / 2;
+    const left = new Set(reply.filter((edit) => names(edit)));
     const ofReasons = likenessAmong([...left, ...this.found].map(({ reason }) => reason));
     const matches = [...left].flatMap((edit) =>
       this.found.map((cause) => {

@@ -99,12 +99,12 @@ function leastGain(belief: Belief, cells: Cell[]): number {
 }
 
 /** Finds the best set of edits in each draw, by starting from all that do any good and dropping those that add too little. */
-export function creditEdits(belief: Belief, pool: Pool): Standings {
+export function creditEdits(belief: Belief, pool: Pool, isClosed: (edit: Edit) => boolean): Standings {
   const bars = new Map([...belief.causes].map(([id, cells]) => [id, leastGain(belief, cells)]));
   const atBest = new Map(belief.cells.map((cell): [Cell, Draws] => [cell, cell.baseline.slice()]));
   const entries = pool.edits.map((edit) => {
     const net = effectsOf(belief, edit).reduce((total, { tasks, effect }) => add(total, effect, tasks), zeros());
-    const isOpen = !pool.isOvertaken(edit);
+    const isOpen = !isClosed(edit);
     const wanted = net.map((effect) => Number(effect > 0 && isOpen));
     shift(atBest, edit, wanted, 1);
     const reach = reachOf(belief, edit);

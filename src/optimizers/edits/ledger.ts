@@ -6,6 +6,9 @@ import { applyEdits } from "../../skills/edits.ts";
 import type { Edit } from "../../skills/skill.ts";
 import type { Search } from "../search.ts";
 
+/** How far an edit's lost answers may outnumber its scored ones. */
+const LOST = { times: 2, more: 2 };
+
 /** One answer to ask for: a training task, and the edits to make to the skill. */
 export interface Order {
   task: Task;
@@ -45,6 +48,13 @@ export class Ledger {
       const rollout = rollouts[index];
       if (isScored(rollout)) this.trials.push({ edits, rollout });
     }
+  }
+
+  /** A lost answer changes no belief, so an edit that keeps losing them would be tested for ever. */
+  losesAnswers(edit: Edit): boolean {
+    const having = (some: Pick<Order, "edits">[]): number => some.filter(({ edits }) => edits.includes(edit)).length;
+    const scored = having(this.trials);
+    return having(this.orders) - scored > LOST.more + LOST.times * scored;
   }
 
   /** Plain counts on these criteria, leaving out the answers that ran with a rival, which would blur them. */

@@ -1,5 +1,6 @@
 import { CapReached } from "../../core/errors.ts";
 import type { Task } from "../../core/task.ts";
+import { counted } from "../../reports/format.ts";
 import { applyEdits } from "../../skills/edits.ts";
 import type { Edit } from "../../skills/skill.ts";
 import { type Failure, failuresIn } from "../feedback.ts";
@@ -69,7 +70,7 @@ class EditSearch {
 
   /** Gives the edits that were new and usable. */
   private admit(replies: Edit[][]): Edit[] {
-    const fresh = replies.flatMap((reply) => this.pool.admit(reply, editsOf(this.state.kept)));
+    const fresh = this.pool.admit(replies, editsOf(this.state.kept));
     if (fresh.length > 0) this.state = assess(this.tasks, this.pool, this.ledger);
     return fresh;
   }
@@ -122,7 +123,8 @@ class EditSearch {
     const wave = this.withSurvey(fresh.length > 0 ? this.testsOf(fresh) : tests);
     // New proposals that are not worth testing show that the known gaps are too slight to matter.
     if (wave.length === 0) return isAsking ? fresh.length === 0 : lessons.length > 0;
-    if (gaps.length === 0) this.rounds.start(`answers to run: ${wave.length}`);
+    // Looking for a first failure uses up no round, or a short search could end before it had proposed anything.
+    if (gaps.length === 0 && this.rounds.count > 0) this.rounds.start(`answers to run: ${wave.length}`);
     await this.run(wave);
     return true;
   }
@@ -138,6 +140,11 @@ class EditSearch {
 
   async finish(): Promise<SearchResult> {
     const stopped = await this.rounds.ending(this.explore());
+    const untestable = this.pool.edits.filter((edit) => this.ledger.losesAnswers(edit)).length;
+    if (untestable > 0) {
+      const message = `${counted(untestable, "edit")} could not be tested: most answers with such an edit were cut off or could not be graded.`;
+      this.search.emit({ type: "notice", message });
+    }
     const { kept, undecided } = this.state;
     const rejected = [...this.pool.refused, ...this.state.rejected];
     const { text, files } = applyEdits(this.search.skill, editsOf(kept));

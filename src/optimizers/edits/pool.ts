@@ -14,6 +14,8 @@ export class Pool {
   readonly causes: Causes;
   /** Edits that say no more than what they claim to fix, so that two with the same claims are one rule in other words. */
   readonly wordings = new Set<Edit>();
+  /** Edits that lost to another on the same text, which later edits then built on. */
+  readonly overtaken = new Set<Edit>();
   private readonly links = new Map<Edit, { needs: Edit[]; clashes: Edit[] }>();
   private readonly search: Search;
 
@@ -34,11 +36,6 @@ export class Pool {
 
   get hasClashes(): boolean {
     return [...this.links.values()].some(({ clashes }) => clashes.length > 0);
-  }
-
-  /** Whether it stands in the way of an edit that later ones have built on. */
-  isOvertaken(edit: Edit): boolean {
-    return this.edits.some((later) => this.needs(later).some((base) => this.clash(base, edit)));
   }
 
   /** A version with one more edit and what it needs, and without what stands in its way. */
@@ -77,22 +74,26 @@ export class Pool {
     return { needs, clashes };
   }
 
-  /** Takes in, and gives, the edits of one reply that are new, apply, and break no constraint beside the kept edits. */
-  admit(proposals: Edit[], kept: Edit[]): Edit[] {
-    const before = this.edits.length;
-    for (const edit of proposals) {
-      const known = [...this.edits, ...[...this.search.rejectedBefore, ...this.refused].map((it) => it.edit)];
-      if (known.some((other) => sameChange(other, edit))) continue;
-      const links = this.applies(edit, []) || this.applies(edit, kept) ? this.linksOf(edit, kept) : undefined;
-      const why = this.objectionTo([...kept.filter((other) => !links?.clashes.includes(other)), edit]);
-      if (why) this.refused.push({ edit, why });
-      else if (links) {
-        this.edits.push(edit);
-        this.links.set(edit, links);
-      }
-    }
-    const fresh = this.edits.slice(before);
-    this.causes.read(fresh);
-    return fresh;
+  /** Takes in a proposal if it is new, applies, and breaks no constraint beside the kept edits. */
+  private takes(edit: Edit, kept: Edit[]): boolean {
+    const known = [...this.edits, ...[...this.search.rejectedBefore, ...this.refused].map((it) => it.edit)];
+    if (known.some((other) => sameChange(other, edit))) return false;
+    const links = this.applies(edit, []) || this.applies(edit, kept) ? this.linksOf(edit, kept) : undefined;
+    const why = this.objectionTo([...kept.filter((other) => !links?.clashes.includes(other)), edit]);
+    if (why) this.refused.push({ edit, why });
+    if (why || !links) return false;
+    this.edits.push(edit);
+    this.links.set(edit, links);
+    return true;
+  }
+
+  /** Gives the edits that it took in. */
+  admit(replies: Edit[][], kept: Edit[]): Edit[] {
+    const earlier = [...this.edits];
+    const taken = replies.map((reply) => reply.filter((edit) => this.takes(edit, kept)));
+    for (const reply of taken) this.causes.read(reply);
+    const builtOn = taken.flat().flatMap((edit) => this.needs(edit));
+    for (const edit of earlier) if (builtOn.some((base) => this.clash(base, edit))) this.overtaken.add(edit);
+    return taken.flat();
   }
 }

@@ -68,7 +68,11 @@ function crowdedOut(chosen: Credit[], pool: Pool): Map<Edit, string> {
 
 export function assess(tasks: Task[], pool: Pool, ledger: Ledger): State {
   const belief = fitBelief(tasks, pool.edits, ledger.trials, pool.causes);
-  const { credits, atBest } = creditEdits(belief, pool);
+  const { credits, atBest } = creditEdits(
+    belief,
+    pool,
+    (edit) => pool.overtaken.has(edit) || ledger.losesAnswers(edit),
+  );
   const entries = credits.map((credit) => {
     const causes = credit.helps.length > 0 ? credit.helps : credit.claims;
     const rivals = credits.filter(({ chance, claims, helps }) =>
