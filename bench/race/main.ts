@@ -64,7 +64,8 @@ for (const id of worlds) {
   heats.push({
     id,
     ours: await fieldOf(id, { [DEFAULT]: product(), ...(hasHeadroom({ id }) && SHORTENED) }),
-    others: await fieldOf(id, OTHERS),
+    // mipro refuses a skill that may not grow.
+    others: id === "large" ? {} : await fieldOf(id, OTHERS),
     rivals: await fieldOf(id, RIVALS),
   });
 }
