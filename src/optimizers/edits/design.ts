@@ -102,8 +102,13 @@ function bestOption({ credits, kept }: State, pool: Pool, task: Task, probes: Pr
   return best;
 }
 
-/** The open edits. The `fresh` ones have just been paid for, so they get a first test whatever has been gained. */
-function questionsIn({ belief, credits, gain }: State, fresh: Edit[]): Question[] {
+/**
+ * The open edits. Some count in full whatever has been gained: `fresh` ones, which have just been paid for, and those
+ * that rework a passage for several criteria or follow one another in it, where later rounds cannot undo a wrong choice.
+ */
+function questionsIn({ belief, credits, gain }: State, pool: Pool, fresh: Edit[]): Question[] {
+  const countsInFull = (edit: Edit): boolean =>
+    fresh.includes(edit) || pool.needs(edit).length > 0 || (edit.find !== "" && edit.fixes.length > 1);
   const grades = Math.min(1, belief.places.length / placesByTask(belief).size / TYPICAL_GRADES);
   const discount = 1 + Math.sqrt(grades) * (average(gain) / HALVING_GAIN) ** 2;
   return credits
@@ -111,7 +116,7 @@ function questionsIn({ belief, credits, gain }: State, fresh: Edit[]): Question[
     .map((credit) => ({
       ...credit,
       doubt: centred(credit.wanted),
-      weight: Math.sqrt(credit.stake) / (fresh.includes(credit.edit) ? 1 : discount),
+      weight: Math.sqrt(credit.stake) / (countsInFull(credit.edit) ? 1 : discount),
     }));
 }
 
@@ -121,7 +126,7 @@ function questionsIn({ belief, credits, gain }: State, fresh: Edit[]): Question[
  * splitting suspects in half all follow from that.
  */
 export function planWave(state: State, pool: Pool, { most, fresh }: { most: number; fresh: Edit[] }): Order[] {
-  const questions = questionsIn(state, fresh);
+  const questions = questionsIn(state, pool, fresh);
   const probesOf = ({ cells }: Place): Probe[] => {
     const asked = questions.filter(({ bearsOn }) => touches(bearsOn, cells));
     return asked.length > 0 ? [new Probe(state, cells, asked)] : [];
