@@ -7,7 +7,7 @@ const PANEL = { width: 320, height: 225, left: 42, top: 30, plotWidth: 262, plot
 const HEADER = 66;
 const AXES = {
   tokens: { title: "tokens", step: 10_000, label: (value: number) => `${value / 1000}k` },
-  seconds: { title: "seconds of the model's time", step: 100, label: String },
+  seconds: { title: "seconds of the model's time", step: 200, label: String },
 };
 const MIDDLE = 'text-anchor="middle"';
 
