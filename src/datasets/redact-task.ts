@@ -1,3 +1,4 @@
+import { literally } from "../core/pattern.ts";
 import { redact, redactDeep } from "../core/secrets.ts";
 import type { Check, Task } from "../core/task.ts";
 import { materialOf } from "../core/task-fingerprint.ts";
@@ -28,7 +29,7 @@ function redactPattern(pattern: string, material: string): string {
     if (!run) return whole;
     const literal = run.replace(/\\(.)/gs, "$1");
     const safe = redactQuotation(literal, material);
-    return safe === literal ? whole : safe.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    return safe === literal ? whole : literally(safe);
   });
 }
 

@@ -1,5 +1,6 @@
 import { UsageError } from "../../core/errors.ts";
 import { excerpt } from "../../core/excerpt.ts";
+import { literally } from "../../core/pattern.ts";
 import type { Criterion, Task } from "../../core/task.ts";
 import { isOwnRequest, NEAR_MISS, OWN_REQUEST } from "../../scoring/pick-runner.ts";
 import type { Skill } from "../../skills/skill.ts";
@@ -19,7 +20,7 @@ function criterionFor(task: Task, { name }: Skill, path: string): Criterion {
   if (YES.test(label))
     return { id: OWN_REQUEST, text: "The skill is picked for its own request", check: { op: "equals", arg: name } };
   if (NO.test(label)) {
-    const arg = `^(?!${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$)`;
+    const arg = `^(?!${literally(name)}$)`;
     return { id: NEAR_MISS, text: "The skill is not picked for another's request", check: { op: "regex", arg } };
   }
   throw new UsageError(`In ${path}, "${excerpt(task.task_input, 60)}" is marked neither true nor false.`, {

@@ -1,4 +1,5 @@
 import { excerpt } from "../../core/excerpt.ts";
+import { literally } from "../../core/pattern.ts";
 import { type Criterion, criteriaOf, type Task } from "../../core/task.ts";
 import { describeCriterion } from "../../scoring/grade.ts";
 import { requestInContext } from "../../scoring/request.ts";
@@ -25,8 +26,7 @@ export interface Need extends Pick<Edit, "fixes" | "reason"> {
 }
 
 /** Whole words only, so that "50" does not hold "5". */
-const patternOf = (value: string): RegExp =>
-  new RegExp(`(?<![a-z\\d])${value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![a-z\\d])`, "gi");
+const patternOf = (value: string): RegExp => new RegExp(`(?<![a-z\\d])${literally(value)}(?![a-z\\d])`, "gi");
 
 export const holds = (text: string, value: string): boolean => patternOf(value).test(text);
 
