@@ -49,7 +49,7 @@ test("cycles share one cap, and resume in the cycle that was killed", async () =
     return obedient()(request, response);
   });
   for (const [index, name] of ["card", "note", "memo"].entries()) upset(name, 2 + index);
-  const flags = ["--cycles", "5", "--top", "1", "--max-cost", "0.24"];
+  const flags = ["--cycles", "5", "--top", "1", "--max-cost", "0.2"];
   const first = start(...flags);
   kill = () => first.child.kill("SIGKILL");
   await first.finished;
@@ -62,7 +62,7 @@ test("cycles share one cap, and resume in the cycle that was killed", async () =
   ]);
   expect(json.evolved.map(confidenceOf)).toEqual([1 - 0.05 / 2, 1 - 0.05 / 6].map((each) => expect.closeTo(each, 6)));
   expect(events("run")).toHaveLength(2);
-  expect(requests.length * 0.001).toBeLessThanOrEqual(0.24);
+  expect(requests.length * 0.001).toBeLessThanOrEqual(0.2);
 });
 
 test("a strategy sets what an audit takes, and in which order", async () => {
