@@ -28,6 +28,8 @@ export interface Place extends Pick<Cell, "task" | "criterion" | "weight"> {
 /** What all the answers so far say about every task, cause and edit. */
 export interface Belief {
   places: Place[];
+  /** The same places, by task. */
+  tasks: Map<Task, Place[]>;
   cells: Cell[];
   /** The same cells, by cause. */
   causes: Map<string, Cell[]>;
@@ -50,10 +52,6 @@ export const passRates = (belief: Pick<Belief, "slips">, cells: Cell[], logitsOf
   cells.reduce((rates, cell) => multiply(rates, ratesOf(belief, logitsOf(cell))), ones());
 
 export const touches = (causes: string[], cells: Cell[]): boolean => cells.some(({ cause }) => causes.includes(cause));
-
-export function placesByTask({ places }: Belief): Map<Task, Place[]> {
-  return new Map(places.map(({ task }) => [task, places.filter((place) => place.task === task)]));
-}
 
 /** Whether one cause was avoided, in one grade. */
 interface Part extends Observation, Pick<Cell, "cause" | "criterion"> {
@@ -116,13 +114,21 @@ export function fitBelief(tasks: Task[], edits: Edit[], trials: Trial[], known: 
       effects: drawn,
     }));
   });
+  const cellsOf = groupsOf(cells, ({ task }) => task);
   const places = tasks.flatMap((task) =>
     criteriaOf(task).map(({ id }) => ({
       task,
       criterion: id,
       weight: weightOf(task),
-      cells: cells.filter((cell) => cell.task === task && cell.criterion === id),
+      cells: (cellsOf.get(task) ?? []).filter(({ criterion }) => criterion === id),
     })),
   );
-  return { places, cells, slips, claims, causes: groupsOf(cells, ({ cause }) => cause) };
+  return {
+    places,
+    cells,
+    slips,
+    claims,
+    tasks: groupsOf(places, ({ task }) => task),
+    causes: groupsOf(cells, ({ cause }) => cause),
+  };
 }

@@ -47,9 +47,11 @@ export class Causes {
   read(reply: Edit[]): void {
     const ownClaims = ({ fixes }: Edit): string[] => fixes.filter((id) => this.isOwn(id));
     // An edit with no reason, or one that claims most tasks, says nothing about which of them belong together.
-    const names = (edit: Edit, claims = ownClaims(edit).length): boolean =>
-      edit.reason !== "" && claims > 0 && claims <= this.own.size / 2;
-    const left = new Set(reply.filter((edit) => names(edit)));
+    const namesCause = (edit: Edit): boolean => {
+      const claims = ownClaims(edit).length;
+      return edit.reason !== "" && claims > 0 && claims <= this.own.size / 2;
+    };
+    const left = new Set(reply.filter(namesCause));
     const ofReasons = likenessAmong([...left, ...this.found].map(({ reason }) => reason));
     const matches = [...left].flatMap((edit) =>
       this.found.map((cause) => {

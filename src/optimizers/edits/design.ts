@@ -1,7 +1,7 @@
 import type { Task } from "../../core/task.ts";
 import { sum } from "../../scoring/statistics.ts";
 import type { Edit } from "../../skills/skill.ts";
-import { type Belief, type Cell, logitsWith, type Place, passRates, placesByTask, touches } from "./belief.ts";
+import { type Belief, type Cell, logitsWith, type Place, passRates, touches } from "./belief.ts";
 import type { Credit } from "./credit.ts";
 import { add, average, centred, covariance, type Draws } from "./draws.ts";
 import type { Order } from "./ledger.ts";
@@ -109,7 +109,7 @@ function bestOption({ credits, kept }: State, pool: Pool, task: Task, probes: Pr
 function questionsIn({ belief, credits, gain }: State, pool: Pool, fresh: Edit[]): Question[] {
   const countsInFull = (edit: Edit): boolean =>
     fresh.includes(edit) || pool.needs(edit).length > 0 || (edit.find !== "" && edit.fixes.length > 1);
-  const grades = Math.min(1, belief.places.length / placesByTask(belief).size / TYPICAL_GRADES);
+  const grades = Math.min(1, belief.places.length / belief.tasks.size / TYPICAL_GRADES);
   const discount = 1 + Math.sqrt(grades) * (average(gain) / HALVING_GAIN) ** 2;
   return credits
     .filter(({ chance }) => chance > SETTLED && chance < 1 - SETTLED)
@@ -131,7 +131,7 @@ export function planWave(state: State, pool: Pool, { most, fresh }: { most: numb
     const asked = questions.filter(({ bearsOn }) => touches(bearsOn, cells));
     return asked.length > 0 ? [new Probe(state, cells, asked)] : [];
   };
-  const queue = [...placesByTask(state.belief)].map(([task, places]) =>
+  const queue = [...state.belief.tasks].map(([task, places]) =>
     bestOption(state, pool, task, places.flatMap(probesOf)),
   );
   const chosen: Option[] = [];

@@ -1,7 +1,7 @@
 import { groupsOf } from "../../core/groups.ts";
 import { sum } from "../../scoring/statistics.ts";
 import { type Failure, failuresIn } from "../feedback.ts";
-import { type Cell, logitsWith, type Place, passRates, placesByTask, touches } from "./belief.ts";
+import { type Cell, logitsWith, type Place, passRates, touches } from "./belief.ts";
 import { average, chanceOfSign, zeros } from "./draws.ts";
 import type { Ledger, Order, Trial } from "./ledger.ts";
 import { LEAST_SLIP } from "./sampler.ts";
@@ -43,9 +43,11 @@ export function gapsIn(state: State, ledger: Ledger, stillOpen: boolean): Failur
     );
     const failure = failuresIn(trials.map(({ rollout }) => rollout)).find((each) => each.criterion === criterion);
     if (!failure) return [];
-    const onFailed = places.filter((place) => failure.failed.some(({ task }) => task === place.task)).map(rateOf);
-    const rate = Math.min(sum(places.map(rateOf)) / places.length, TASK_MARGIN + Math.min(...onFailed));
-    return rate < GAP ? [{ failure, loss: sum(places.map((place) => place.weight * (1 - rateOf(place)))) }] : [];
+    const rated = places.map((place) => ({ ...place, rate: rateOf(place) }));
+    const onFailed = rated.filter((place) => failure.failed.some(({ task }) => task === place.task));
+    const overall = sum(rated.map(({ rate }) => rate)) / rated.length;
+    const isGap = Math.min(overall, TASK_MARGIN + Math.min(...onFailed.map(({ rate }) => rate))) < GAP;
+    return isGap ? [{ failure, loss: sum(rated.map(({ weight, rate }) => weight * (1 - rate))) }] : [];
   });
   if (sum(gaps.map(({ loss }) => loss)) < LITTLE.known * average(state.gain)) return [];
   return gaps.sort((a, b) => b.loss - a.loss).map(({ failure }) => failure);
@@ -54,7 +56,7 @@ export function gapsIn(state: State, ledger: Ledger, stillOpen: boolean): Failur
 /** Answers from the kept edits on the tasks most likely to hide a failure: new tasks, and those whose failure may be chance. */
 export function planSurvey(state: State, ledger: Ledger, most: number): Order[] {
   const edits = editsOf(state.kept);
-  const tasks = [...placesByTask(state.belief)].flatMap(([task, places]) => {
+  const tasks = [...state.belief.tasks].flatMap(([task, places]) => {
     const hidden = places.map(({ criterion, weight, cells }) => {
       const seen = currentTrials(state, ledger, cells).filter(({ rollout }) => rollout.task === task);
       const failed = seen.some(({ rollout }) => rollout.grades.some((it) => it.criterion === criterion && !it.met));

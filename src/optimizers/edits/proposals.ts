@@ -50,12 +50,11 @@ export class Proposals {
     this.pool = pool;
   }
 
-  private tryEdits(brief: Omit<Brief, "attempt">): Promise<Proposal[]> {
+  private tryEdits(brief: Omit<Brief, "attempt">, repeatedText: string): Promise<Proposal[]> {
     const { text, failures } = brief;
     const attempt = ++this.tries.edits;
     // Only a call that sees every failure can tell which share a cause, or mend them all in the one passage that needs it.
     const belongTogether = this.pool.hasClashes || failures.some(({ criterion }) => this.pool.causes.isOwn(criterion));
-    const repeatedText = [text, ...Object.values(filesToShow(this.search, brief))].join("");
     const calls = belongTogether || this.search.ownServer ? 1 : callsFor(failures.length, repeatedText);
     const shares = this.briefs.sharesOf(failures, calls, repeatedText);
     return gathered(
@@ -85,9 +84,11 @@ export class Proposals {
     if (search.smallProposer || (this.wasConfused && !isAble)) return this.rules(brief);
 
     const count = wasFruitless ? TRIES.most : triesFor(failures.length);
+    const repeatedText = [text, ...Object.values(filesToShow(search, brief))].join("");
+    const tryOnce = (): Promise<Proposal[]> => this.tryEdits(brief, repeatedText);
     // One reply shows whether an unknown model is worth more calls of this kind.
-    const first = search.ownServer && tries.edits === 0 ? [await this.tryEdits(brief)] : [];
-    const more = areConfused(first) ? [] : await repeated(count - first.length, () => this.tryEdits(brief));
+    const first = search.ownServer && tries.edits === 0 ? [await tryOnce()] : [];
+    const more = areConfused(first) ? [] : await repeated(count - first.length, tryOnce);
     const replies = [...first, ...more];
     const edits = replies.map(editsOf);
     this.written.push(...edits.flat());
